@@ -1,0 +1,18 @@
+FROM python:3.12-slim
+
+COPY . /src
+RUN pip install --no-cache-dir --constraint /src/requirements.txt /src \
+    && rm -rf /src \
+    && useradd --create-home --uid 10001 planner
+
+USER planner
+WORKDIR /home/planner
+ENV NUMBA_CACHE_DIR=/home/planner/.cache/numba
+# Compile the tree kernel into the image.
+RUN fsocore plan --visibility-km 10 > /dev/null
+
+EXPOSE 8501
+HEALTHCHECK --interval=30s --timeout=5s --start-period=15s \
+    CMD ["python", "-c", "import urllib.request; urllib.request.urlopen('http://127.0.0.1:8501/_stcore/health', timeout=4)"]
+ENTRYPOINT ["fsocore"]
+CMD ["app", "--address", "0.0.0.0", "--port", "8501"]

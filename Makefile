@@ -1,0 +1,46 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+
+.PHONY: setup run test lint bench model lock docs
+
+setup: $(READY)
+
+# The last step compiles the tree kernel now, so that the first page does not wait for it.
+$(READY): requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Needs Python 3.11 or newer: make PYTHON=python3.12 ...")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --requirement requirements.txt
+	$(BIN)/python -m pip install --no-deps --editable .
+	$(BIN)/fsocore plan --visibility-km 10 > /dev/null
+	touch $@
+
+run: $(READY)
+	$(BIN)/fsocore app $(ARGS)
+
+test: $(READY)
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(READY)
+	$(BIN)/python -m benchmarks.page
+	$(BIN)/python -m benchmarks.commands
+	$(BIN)/python -m benchmarks.accuracy
+	$(BIN)/python -m benchmarks.forest
+
+model: $(READY)
+	MIEPYTHON_USE_JIT=1 $(BIN)/python -m fsocore.physics.mie
+	$(BIN)/python -m fsocore.learn.planner_training
+
+docs: $(READY)
+	$(BIN)/python -m tests.generated_docs
+
+lock:
+	$(BIN)/python -m pip install --quiet uv
+	$(BIN)/uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --quiet \
+		--no-annotate --custom-compile-command "make lock" --output-file requirements.txt

@@ -1,0 +1,3 @@
+from fsocore.cli.main import main
+
+main()

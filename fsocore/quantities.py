@@ -1,0 +1,157 @@
+"""Every input's label, unit, bounds and help, for widgets, flags, validation and docs."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from fsocore.errors import ValueRangeError, did_you_mean, quote
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """A number. Outside `low` to `high` it is refused; `usual` is what sliders and the forest span."""
+
+    name: str
+    label: str
+    unit: str
+    low: float
+    high: float
+    help: str
+    usual: tuple[float, float] | None = None
+    log: bool = False
+    whole: bool = False
+
+    @property
+    def span(self) -> tuple[float, float]:
+        return self.usual or (self.low, self.high)
+
+    @property
+    def allowed(self) -> str:
+        return f"{self.low:g} to {self.high:g} {self.unit}".rstrip()
+
+    @property
+    def title(self) -> str:
+        return f"{self.label} ({self.unit})" if self.unit else self.label
+
+    def show(self, value: float) -> str:
+        return f"{significant(value)} {self.unit}".rstrip()
+
+    def check(self, value: object) -> float:
+        """The value as a float, from a number or its text."""
+        try:
+            number = float(str(value).replace("−", "-"))
+        except ValueError:
+            number = math.nan
+        if math.isnan(number):
+            hint = " Write decimals with a point." if "," in str(value) else ""
+            raise ValueRangeError(
+                f"{self.name} is {quote(value)}, which is not a number. Allowed: {self.allowed}.{hint}"
+            )
+        if not self.low <= number <= self.high:
+            raise ValueRangeError(f"{self.name} is {number:.10g}, which is out of range. Allowed: {self.allowed}.")
+        if self.whole and not number.is_integer():
+            raise ValueRangeError(f"{self.name} is {number:g}. Allowed: a whole number, {self.allowed}.")
+        return int(number) if self.whole else number
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One of a few words."""
+
+    name: str
+    label: str
+    options: tuple[str, ...]
+    help: str
+
+    @property
+    def allowed(self) -> str:
+        return ", ".join(self.options)
+
+    def check(self, value: object) -> str:
+        word = str(value).strip().lower()
+        if word not in self.options:
+            raise ValueRangeError(
+                f"{self.name} is {quote(value)}. Allowed: {self.allowed}.{did_you_mean(word, self.options)}"
+            )
+        return word
+
+
+Rule = Quantity | Choice
+
+
+def significant(value: float, digits: int = 3) -> str:
+    """A number to a few significant digits, never with an exponent in everyday sizes."""
+    rounded = float(f"{value:.{digits}g}")
+    return f"{rounded + 0.0:g}"
+
+
+def check_names(given: Iterable[str], known: Iterable[str], what: str) -> None:
+    """Refuse a misspelt key, which would otherwise leave its default in force unnoticed."""
+    names = list(known)
+    for name in given:
+        if name not in names:
+            raise ValueRangeError(
+                f"{quote(name)} is not a {what}.{did_you_mean(name, names)} Allowed: {', '.join(names)}."
+            )
+
+
+def _by_name(*quantities: Quantity) -> dict[str, Quantity]:
+    return {quantity.name: quantity for quantity in quantities}
+
+
+# fmt: off
+WEATHER = _by_name(
+    Quantity("visibility_km", "Visibility", "km", 0, 200,
+             "How far one can see. It already includes any rain, snow or dust.", (0.02, 50), log=True),
+    Quantity("rain_mm_h", "Rain", "mm/h", 0, 400, "Rain rate.", (0, 150), log=True),
+    Quantity("snow_mm_h", "Snow", "mm/h", 0, 40, "Snowfall as melted water.", (0, 15), log=True),
+    Quantity("dust_mg_m3", "Dust", "mg/m³", 0, 800, "Mineral dust in the air.", (0, 300), log=True),
+    Quantity("temperature_c", "Temperature", "°C", -90, 60,
+             "Tells wet snow (above 0 °C) from dry. If not known, the worse is taken.", (-30, 55)),
+    Quantity("humidity_pct", "Humidity", "%", 0, 100,
+             "Relative humidity. Above 60%, haze of unknown cause is not suspected of being dust."),
+    Quantity("wind_m_s", "Wind", "m/s", 0, 115, "A forest input with no physical effect.", (0, 40)),
+    Quantity("pressure_hpa", "Pressure", "hPa", 400, 1100,
+             "A forest input with no physical effect.", (600, 1080)),
+    Quantity("month", "Month", "", 1, 12, "A forest input with no physical effect.", whole=True),
+)
+
+LINK = _by_name(
+    Quantity("length_km", "Link length", "km", 0.001, 200,
+             "Distance between the terminals.", (0.05, 30), log=True),
+    Quantity("wavelength_nm", "Wavelength", "nm", 780, 1600, "Laser wavelength."),
+    Quantity("power_dbm", "Transmit power", "dBm", -20, 50, "Optical power of the laser. 20 dBm is 100 mW."),
+    Quantity("divergence_mrad", "Beam divergence", "mrad", 0.001, 100, "Full angle of the beam."),
+    Quantity("tx_aperture_cm", "Transmit aperture", "cm", 0.1, 100, "Diameter of the beam as it leaves."),
+    Quantity("rx_aperture_cm", "Receive aperture", "cm", 0.1, 200, "Diameter of the receiving lens."),
+    Quantity("tx_efficiency", "Transmit efficiency", "", 0.01, 1, "Share of the light that the optics pass."),
+    Quantity("rx_efficiency", "Receive efficiency", "", 0.01, 1, "Share of the light that the optics pass."),
+    Quantity("sensitivity_dbm", "Receiver sensitivity", "dBm", -80, 10,
+             "Received power that gives a bit error rate of 1e-9."),
+    Quantity("pointing_loss_db", "Pointing loss", "dB", 0, 40, "Allowance for misalignment and sway."),
+    Quantity("window_loss_db", "Window loss", "dB", 0, 40, "Glass in the path, both ends together."),
+    Quantity("cn2", "Turbulence Cn²", "m⁻²ᐟ³", 0, 1e-11,
+             "Strength of turbulence: 1e-16 is weak, 1e-14 moderate, 1e-13 strong."),
+    Quantity("bit_rate_gbps", "Bit rate", "Gbit/s", 0.001, 1000,
+             "Sets the noise bandwidth for SNR. It does not change the sensitivity."),
+    Quantity("required_margin_db", "Required margin", "dB", 0, 60,
+             "Below this margin the verdict is marginal."),
+    Quantity("rated_range_km", "Rated range", "km", 0.01, 200,
+             "The x of a vendor's 'x km at y dB/km', in place of the sensitivity."),
+    Quantity("rated_attenuation_db_km", "Rated attenuation", "dB/km", 0, 400,
+             "The y of a vendor's 'x km at y dB/km'."),
+)
+
+CAUSE = Choice("cause", "Cause", ("unknown", "haze", "fog", "dust", "rain", "snow"),
+               "What limits the visibility. Dust, rain and snow get the amount that explains it.")
+SEASON = Choice("season", "Season", ("spring", "summer", "autumn", "winter"),
+                "A forest input with no physical effect. If not given, it follows the month.")
+VISIBILITY_KIND = Choice("visibility_kind", "Visibility convention", ("2pct", "mor"),
+                         "2pct is 2% contrast, the more cautious. mor is an instrument's 5% optical range.")
+WEATHER_RULES: tuple[Rule, ...] = (*WEATHER.values(), CAUSE, SEASON, VISIBILITY_KIND)
+
+VISIBILITY_UNIT = Choice("visibility_unit", "Visibility unit", ("km", "m", "mi", "ft"),
+                         "For a visibility column whose header names none.")
+DECIMAL = Choice("decimal", "Decimal mark", ("point", "comma"), "For numbers such as 1,500 that read two ways.")
+DATE_ORDER = Choice("date_order", "Date order", ("day-first", "month-first"), "For dates such as 01/02/2024.")
+# fmt: on

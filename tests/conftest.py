@@ -1,0 +1,35 @@
+import json
+import os
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import settings
+
+from fsocore.cli.main import commands
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    folder = os.environ.get("FSOCORE_REAL_DATA")
+    if not folder:
+        pytest.skip("FSOCORE_REAL_DATA does not name the folder of real weather files")
+    return Path(folder)
+
+
+@pytest.fixture
+def run():
+    return lambda *arguments: CliRunner().invoke(commands, list(map(str, arguments)), catch_exceptions=False)
+
+
+@pytest.fixture
+def run_json(run):
+    def call(*arguments):
+        result = run(*arguments, "--json")
+        assert result.exit_code == 0, result.output
+        return json.loads(result.stdout, parse_constant=pytest.fail)
+
+    return call
