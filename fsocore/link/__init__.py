@@ -1,0 +1,1 @@
+"""A link: its settings, presets, file format and budget."""

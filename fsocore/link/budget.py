@@ -1,0 +1,88 @@
+"""The itemised link budget, and the operating range that follows from it."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from fsocore.physics import receiver
+from fsocore.physics.arrays import Floats, Numbers
+from fsocore.physics.beam import diffraction_limit_mrad, geometric_loss_db
+from fsocore.physics.scintillation import fade_db
+
+if TYPE_CHECKING:
+    from fsocore.link.settings import Link
+
+_RANGE_GRID_KM = np.geomspace(1e-4, 1e7, 8192)
+
+
+@dataclass(frozen=True)
+class Budget:
+    """Every loss is positive, in dB."""
+
+    power_dbm: Numbers
+    optics_db: float
+    window_db: float
+    geometric_db: Numbers
+    pointing_db: float
+    scintillation_db: Numbers
+    weather_db: Numbers
+    sensitivity_dbm: float
+
+    @property
+    def losses_db(self) -> dict[str, Numbers]:
+        return {
+            "Optics": self.optics_db,
+            "Windows": self.window_db,
+            "Beam spread": self.geometric_db,
+            "Pointing": self.pointing_db,
+            "Scintillation": self.scintillation_db,
+            "Weather": self.weather_db,
+        }
+
+    @property
+    def received_dbm(self) -> Floats:
+        return np.asarray(self.power_dbm - sum(self.losses_db.values()))
+
+    @property
+    def margin_db(self) -> Floats:
+        return self.received_dbm - self.sensitivity_dbm
+
+
+def budget(link: "Link", attenuation_db_km: Numbers, **swept: Floats) -> Budget:
+    """`swept` puts an array in place of the length, power, divergence or receive aperture."""
+    length_km = swept.get("length_km", link.length_km)
+    rx_aperture_cm = swept.get("rx_aperture_cm", link.rx_aperture_cm)
+    divergence_mrad = np.maximum(
+        swept.get("divergence_mrad", link.divergence_mrad),
+        diffraction_limit_mrad(link.wavelength_nm, link.tx_aperture_cm),
+    )
+    return Budget(
+        power_dbm=swept.get("power_dbm", link.power_dbm),
+        optics_db=float(10 * np.log10(1 / (link.tx_efficiency * link.rx_efficiency))),
+        window_db=link.window_loss_db,
+        geometric_db=geometric_loss_db(length_km, divergence_mrad, link.tx_aperture_cm, rx_aperture_cm),
+        pointing_db=link.pointing_loss_db,
+        scintillation_db=fade_db(link.cn2, length_km, link.wavelength_nm, rx_aperture_cm),
+        weather_db=attenuation_db_km * length_km,
+        sensitivity_dbm=link.threshold_dbm,
+    )
+
+
+def snr_db(link: "Link", margin_db: Numbers) -> Floats:
+    return receiver.snr_db(margin_db, link.threshold_dbm, link.wavelength_nm, link.bit_rate_gbps)
+
+
+def range_km(link: "Link", attenuation_db_km: Numbers) -> Floats:
+    """The length at which the margin reaches zero; 0 if no length closes."""
+    bearable_db_km, lengths_km = _bearable_attenuation(link)
+    return np.asarray(np.interp(attenuation_db_km, bearable_db_km, lengths_km, right=0.0))
+
+
+@lru_cache(maxsize=32)
+def _bearable_attenuation(link: "Link") -> tuple[Floats, Floats]:
+    """The attenuation that each length can just bear, rising. Inverting it needs no search for each row."""
+    bearable_db_km = budget(link, 0.0, length_km=_RANGE_GRID_KM).margin_db / _RANGE_GRID_KM
+    end = np.count_nonzero(bearable_db_km > 0) + 1
+    return bearable_db_km[:end][::-1].copy(), _RANGE_GRID_KM[:end][::-1].copy()

@@ -1,0 +1,1 @@
+"""Optical models as pure array functions."""

@@ -1,0 +1,133 @@
+"""Total loss per km: the baseline, and the rival models that can replace its terms."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fsocore.physics import dust, fog
+from fsocore.physics.arrays import Flags, Floats, Numbers
+from fsocore.physics.causes import residual_db_km
+from fsocore.physics.conditions import Conditions
+from fsocore.physics.precipitation import CARBONNEAU_RAIN, ITU_RAIN, JAPAN_RAIN, snow_db_km
+from fsocore.quantities import Choice
+
+GAS_DB_KM = 0.07
+
+_RIVAL_FOG = {
+    "kruse": fog.kruse_db_km,
+    "naboulsi-advection": fog.naboulsi_advection_db_km,
+    "naboulsi-radiation": fog.naboulsi_radiation_db_km,
+    "ijaz": fog.ijaz_db_km,
+}
+_RAIN = {"itu": ITU_RAIN, "carbonneau": CARBONNEAU_RAIN, "japan": JAPAN_RAIN}
+
+MODEL_CHOICES = (
+    Choice("fog_model", "Fog model", ("kim", *_RIVAL_FOG), "Loss in fog and haze."),
+    Choice("rain_model", "Rain model", tuple(_RAIN), "Loss in rain."),
+    Choice("dust_model", "Dust model", ("mie", "esmail"), "Loss in dust."),
+)
+MODEL_LABELS = {
+    "kim": "Kim fog",
+    "kruse": "Kruse fog",
+    "naboulsi-advection": "Al Naboulsi advection fog",
+    "naboulsi-radiation": "Al Naboulsi radiation fog",
+    "ijaz": "Ijaz fog (unverified)",
+    "itu": "ITU-R rain",
+    "carbonneau": "Carbonneau rain",
+    "japan": "Japan rain",
+    "mie": "Mie dust",
+    "esmail": "Esmail dust (unverified)",
+}
+MODEL_VALIDITY = {
+    "naboulsi-advection": "50 to 1000 m of visibility, up to 1550 nm",
+    "naboulsi-radiation": "50 to 1000 m of visibility, up to 1550 nm",
+    "ijaz": "visibility below 1 km",
+    "esmail": "1500 to 1600 nm, where dust causes most of the loss",
+}
+
+
+@dataclass(frozen=True)
+class Models:
+    """Which model gives each term. The defaults are the baseline."""
+
+    fog_model: str = "kim"
+    rain_model: str = "itu"
+    dust_model: str = "mie"
+
+    def __post_init__(self) -> None:
+        for choice in MODEL_CHOICES:
+            object.__setattr__(self, choice.name, choice.check(getattr(self, choice.name)))
+
+
+BASELINE = Models()
+
+
+@dataclass(frozen=True)
+class Losses:
+    """Each term in dB/km, and the visibility that the fog term alone would give."""
+
+    fog_db_km: Floats
+    rain_db_km: Floats
+    snow_db_km: Floats
+    dust_db_km: Floats
+    fog_visibility_km: Floats
+
+    @property
+    def total_db_km(self) -> Floats:
+        return GAS_DB_KM + self.fog_db_km + self.rain_db_km + self.snow_db_km + self.dust_db_km
+
+
+def losses(resolved: Conditions, wavelength_nm: Numbers, models: Models = BASELINE) -> Losses:
+    """The loss in weather that `causes.resolve` has completed."""
+    rain = _RAIN[models.rain_model].db_km(resolved.rain_mm_h)
+    snow = snow_db_km(resolved.snow_mm_h, resolved.temperature_c, wavelength_nm)
+    residual = residual_db_km(resolved, rain + snow)
+    fog_visibility_km = _visibility_km(residual)
+    if models.fog_model == "kim":
+        haze = residual * fog.wavelength_factor(fog.kim_exponent(resolved.visibility_km), wavelength_nm)
+    else:
+        haze = _RIVAL_FOG[models.fog_model](fog_visibility_km, wavelength_nm)
+    if models.dust_model == "mie":
+        grains = dust.mie_db_km(resolved.dust_mg_m3, wavelength_nm)
+    else:
+        grains = dust.esmail_db_km(_visibility_km(dust.mie_db_km(resolved.dust_mg_m3, 550)))
+    return Losses(haze, rain, snow, grains, fog_visibility_km)
+
+
+def acts(model: str, baseline: Losses) -> Flags:
+    """Where the weather holds anything for this model to work on."""
+    if model in _RAIN:
+        return baseline.rain_db_km > 0
+    return (baseline.dust_db_km if model in ("mie", "esmail") else baseline.fog_db_km) > 0
+
+
+def is_valid(model: str, baseline: Losses, wavelength_nm: Numbers) -> Flags:
+    """Where a model has something to work on, inside the range that it was made for."""
+    valid = acts(model, baseline)
+    visibility_km = baseline.fog_visibility_km.round(9)
+    if model.startswith("naboulsi"):
+        valid &= (visibility_km >= 0.05) & (visibility_km <= 1) & np.less_equal(wavelength_nm, 1550)
+    elif model == "ijaz":
+        valid &= visibility_km < 1
+    elif model == "esmail":
+        valid &= (baseline.dust_db_km > baseline.total_db_km / 2) & np.greater_equal(wavelength_nm, 1500)
+    return valid
+
+
+def rivals_db_km(
+    resolved: Conditions, wavelength_nm: Numbers, chosen: Models = BASELINE
+) -> Iterator[tuple[str, Floats]]:
+    """The total with each other model swapped in, one at a time; NaN where that model is not valid."""
+    baseline = losses(resolved, wavelength_nm)
+    for choice in MODEL_CHOICES:
+        for model in choice.options:
+            valid = is_valid(model, baseline, wavelength_nm)
+            if model != getattr(chosen, choice.name) and valid.any():
+                total = losses(resolved, wavelength_nm, replace(chosen, **{choice.name: model})).total_db_km
+                yield model, np.where(valid, total, np.nan)
+
+
+def _visibility_km(loss_550_db_km: Floats) -> Floats:
+    with np.errstate(divide="ignore", over="ignore"):
+        return fog.CONTRAST_LOSS_DB / loss_550_db_km

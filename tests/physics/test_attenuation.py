@@ -1,0 +1,104 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fsocore.physics.attenuation import Models, losses, rivals_db_km
+from fsocore.physics.causes import may_be_dust, resolve
+from fsocore.physics.conditions import Cause, Conditions
+from fsocore.quantities import WEATHER
+from tests.strategies import weathers
+
+wavelengths = st.floats(780, 1600)
+
+
+def resolved(causes=Cause.UNKNOWN, **weather):
+    return resolve(Conditions.of(causes, **weather), 1550)
+
+
+def total(weather, wavelength_nm, **swept):
+    completed = resolve(weather.conditions(**swept), wavelength_nm, weather.visibility_kind)
+    return losses(completed, wavelength_nm).total_db_km
+
+
+@given(weathers, wavelengths)
+def test_lower_visibility_never_helps(weather, wavelength_nm):
+    loss = total(weather, wavelength_nm, visibility_km=np.geomspace(100, 0.01, 500))
+    assert np.all(loss[1:] >= loss[:-1] * (1 - 1e-9))
+
+
+@given(weathers, wavelengths, st.sampled_from(["rain_mm_h", "snow_mm_h", "dust_mg_m3"]))
+def test_more_rain_snow_or_dust_never_helps(weather, wavelength_nm, name):
+    amounts = WEATHER[name].span[1] * np.linspace(0, 1, 300) ** 3
+    loss = total(weather.changed(cause="unknown"), wavelength_nm, **{name: amounts})
+    assert np.all(loss[1:] >= loss[:-1] * (1 - 1e-9))
+
+
+def test_visibility_already_includes_the_rain():
+    terms = losses(resolved(visibility_km=1, rain_mm_h=25), 1550)
+    assert terms.fog_db_km[0] == pytest.approx((16.99 - 10.259) * (1550 / 550) ** -0.5, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("cause", "visibility_km", "name", "amount"),
+    [
+        (Cause.DUST, 2, "dust_mg_m3", 5.793),
+        (Cause.DUST, 0.02, "dust_mg_m3", 300),
+        (Cause.RAIN, 2, "rain_mm_h", 18.65),
+        (Cause.RAIN, 0.1, "rain_mm_h", 150),
+        (Cause.LIGHT_RAIN, 2, "rain_mm_h", 2.5),
+        (Cause.MODERATE_RAIN, 16, "rain_mm_h", 2.5),
+        (Cause.HEAVY_RAIN, 0.2, "rain_mm_h", 50),
+        (Cause.SNOW, 0.02, "snow_mm_h", 15),
+        (Cause.FOG, 2, "dust_mg_m3", 0),
+    ],
+)
+def test_a_cause_gets_the_amount_that_explains_the_visibility(cause, visibility_km, name, amount):
+    assert getattr(resolved(cause, visibility_km=visibility_km), name)[0] == pytest.approx(amount, rel=1e-3)
+
+
+def test_a_stated_rate_is_kept():
+    assert resolved(Cause.HEAVY_RAIN, visibility_km=2, rain_mm_h=1).rain_mm_h[0] == 1
+
+
+def test_mixed_weather_fills_rain_then_snow_and_leaves_no_dust():
+    terms = losses(resolved(Cause.LIGHT_RAIN | Cause.SNOW | Cause.DUST, visibility_km=1), 1550)
+    assert terms.rain_db_km[0] == pytest.approx(2.331, abs=1e-3)
+    assert terms.snow_db_km[0] == pytest.approx(16.99 - 2.331, abs=1e-3)
+    assert terms.dust_db_km[0] == terms.fog_db_km[0] == 0
+
+
+@pytest.mark.parametrize(("snow_mm_h", "worse_c"), [(0.1, 5), (5, -5)])
+def test_snow_without_a_temperature_takes_the_worse_kind(snow_mm_h, worse_c):
+    unknown, worse, better = losses(
+        resolved(visibility_km=50, snow_mm_h=snow_mm_h, temperature_c=[np.nan, worse_c, -worse_c]), 1550
+    ).snow_db_km
+    assert unknown == worse > better
+
+
+def test_haze_may_be_dust_unless_humid_or_named():
+    causes = [Cause.UNKNOWN, Cause.UNKNOWN, Cause.UNKNOWN, Cause.FOG]
+    weather = Conditions.of(causes, visibility_km=2, humidity_pct=[np.nan, 60, 61, 10])
+    assert may_be_dust(weather).tolist() == [True, True, False, False]
+
+
+def test_a_rival_fog_model_replaces_only_the_residual():
+    terms = losses(resolved(visibility_km=0.5, rain_mm_h=25), 1550, Models("naboulsi-advection"))
+    residual_visibility_km = 16.99 / (33.98 - 10.259)
+    assert terms.total_db_km[0] == pytest.approx(0.07 + 10.259 + 17.4354 / residual_visibility_km, abs=2e-3)
+
+
+@pytest.mark.parametrize(
+    ("cause", "visibility_km", "wavelength_nm", "expected"),
+    [
+        (Cause.FOG, 0.3, 1550, {"kruse", "naboulsi-advection", "naboulsi-radiation", "ijaz"}),
+        (Cause.FOG, 1, 1550, {"kruse", "naboulsi-advection", "naboulsi-radiation"}),
+        (Cause.FOG, 0.03, 1550, {"kruse", "ijaz"}),
+        (Cause.FOG, 0.3, 1600, {"kruse", "ijaz"}),
+        (Cause.RAIN, 2, 1550, {"carbonneau", "japan"}),
+        (Cause.DUST, 2, 1550, {"esmail"}),
+        (Cause.DUST, 2, 850, set()),
+    ],
+)
+def test_rivals_count_only_within_their_validity(cause, visibility_km, wavelength_nm, expected):
+    assert set(dict(rivals_db_km(resolved(cause, visibility_km=visibility_km), wavelength_nm))) == expected

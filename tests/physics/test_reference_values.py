@@ -1,0 +1,31 @@
+import numpy as np
+import pytest
+
+from fsocore.physics import dust, fog, mie, precipitation
+from tests.physics.reference import CASES, compute
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case['quantity']} {case['inputs']}")
+def test_reference_value(case):
+    assert compute(case) == pytest.approx(float(case["expected"]), abs=float(case["tolerance"]))
+
+
+@pytest.mark.parametrize(
+    ("computed", "by_calculator"),
+    [
+        (fog.naboulsi_advection_db_km(0.2, 1550), 87.177),
+        (fog.naboulsi_radiation_db_km(0.2, 1550), 95.506),
+        (fog.ijaz_db_km(0.2, 1550), 74.548),
+        (precipitation.CARBONNEAU_RAIN.db_km(25), 9.299),
+        (precipitation.JAPAN_RAIN.db_km(25), 12.005),
+        (dust.esmail_db_km(2), 25.114),
+    ],
+)
+def test_rival_formulas(computed, by_calculator):
+    assert computed == pytest.approx(by_calculator, abs=1e-3)
+
+
+def test_shipped_mie_table_is_what_miepython_gives():
+    wavelengths_nm = np.array([550.0, 785.0, 1550.0])
+    fresh = mie.dust_db_km_per_mg_m3(wavelengths_nm, sizes=700)
+    assert dust.mie_db_km(1.0, wavelengths_nm) == pytest.approx(fresh, rel=2e-3)
