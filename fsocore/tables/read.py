@@ -1,0 +1,112 @@
+"""The one table reader: CSV, TSV, xlsx, Parquet or a gzip of one, told apart by content."""
+
+import gzip
+import io
+import zipfile
+import zlib
+from dataclasses import dataclass
+from functools import reduce
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet
+from numpy.typing import NDArray
+from python_calamine import CalamineError
+
+from fsocore.errors import TableError, quote
+from fsocore.tables import limits
+from fsocore.tables.delimited import read_delimited
+from fsocore.tables.grid import Grid
+from fsocore.tables.header import KnowsHeader, unique_names
+from fsocore.tables.workbook import read_workbook
+
+Source: TypeAlias = str | Path | bytes | pd.DataFrame
+
+_GZIP, _PARQUET, _WORKBOOKS = b"\x1f\x8b", b"PAR1", (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+@dataclass(frozen=True)
+class Table:
+    """Every cell as the text that was written, without empty rows. `lines` places each row in the file."""
+
+    name: str
+    cells: pd.DataFrame
+    lines: NDArray[np.intp]
+    has_extra_cells: NDArray[np.bool_]
+    separator: str | None
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+
+def read_table(source: Source, knows_header: KnowsHeader = lambda _: False) -> Table:
+    """Read a path, a file's bytes or a DataFrame. `knows_header` helps find the header below a title."""
+    name = Path(source).name if isinstance(source, str | Path) else "table"
+    try:
+        if isinstance(source, pd.DataFrame):
+            return _tidy(name, _frame_grid(source))
+        if not isinstance(source, bytes):
+            limits.check_bytes(Path(source).stat().st_size)
+            source = Path(source).read_bytes()
+        return _tidy(name, _file_grid(source, knows_header))
+    except TableError as error:
+        raise TableError(f"{quote(name)}: {error}") from error
+    except (
+        gzip.BadGzipFile,
+        EOFError,
+        zlib.error,
+        zipfile.BadZipFile,
+        CalamineError,
+        pa.ArrowException,
+    ) as error:
+        raise TableError(
+            f"{quote(name)} is damaged or is not a table ({quote(error, 120)}). Save or download it again."
+        ) from error
+    except OSError as error:
+        raise TableError(f"Cannot read {quote(name)}: {error.strerror or error}.") from error
+
+
+def _file_grid(data: bytes, knows_header: KnowsHeader) -> Grid:
+    if data.startswith(_GZIP):
+        data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limits.MAX_BYTES + 1)
+    limits.check_bytes(len(data))
+    if data.startswith(_WORKBOOKS):
+        return read_workbook(data, knows_header)
+    if not data.startswith(_PARQUET):
+        return read_delimited(data, knows_header)
+    file = pa.parquet.ParquetFile(pa.BufferReader(data))
+    limits.check_shape(file.metadata.num_rows, file.metadata.num_columns)
+    limits.check_bytes(sum(file.metadata.row_group(i).total_byte_size for i in range(file.num_row_groups)))
+    return _frame_grid(file.read().to_pandas())
+
+
+def _frame_grid(frame: pd.DataFrame) -> Grid:
+    if any(frame.index.names) or isinstance(frame.index, pd.DatetimeIndex):
+        frame = frame.reset_index(names=[name or "time" for name in frame.index.names], allow_duplicates=True)
+    columns = [pc.fill_null(_as_text(column), "") for _, column in frame.items()]
+    return Grid(pa.table(columns, names=unique_names([str(name).strip() for name in frame.columns])), 1)
+
+
+def _as_text(column: "pd.Series[str]") -> pa.Array:
+    # Arrow writes numbers several times faster than pandas does.
+    is_number = pd.api.types.is_numeric_dtype(column)
+    return pa.array(column if is_number else column.astype("str"), from_pandas=True).cast(pa.large_string())
+
+
+def _tidy(name: str, grid: Grid) -> Table:
+    """Drop empty rows, and columns with neither a name nor a value."""
+    filled = [pc.not_equal(pc.utf8_trim_whitespace(column), "") for column in grid.cells.columns]
+    rows = np.flatnonzero(reduce(pc.or_, filled)) if filled else np.zeros(0, np.intp)
+    if not len(rows):
+        raise TableError("It has no rows of data.")
+    kept = [
+        index for index, header in enumerate(grid.cells.column_names) if header.strip() or pc.any(filled[index]).as_py()
+    ]
+    cells = grid.cells.select(kept)
+    cells = cells if len(rows) == len(cells) else cells.take(rows)
+    has_extra_cells = np.zeros(len(rows), bool) if grid.has_extra_cells is None else grid.has_extra_cells[rows]
+    return Table(name, cells.to_pandas(), rows + grid.first_line, has_extra_cells, grid.separator)

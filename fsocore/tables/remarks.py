@@ -1,0 +1,60 @@
+"""Per-row remarks, such as why a row was skipped, that can be both counted and written out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from fsocore.errors import quote
+
+
+@dataclass
+class _Remark:
+    rows: NDArray[np.bool_]
+    text: str
+    cells: "pd.Series[str] | None"
+
+
+class Remarks:
+    def __init__(self, row_count: int) -> None:
+        self._row_count = row_count
+        self._remarks: list[_Remark] = []
+
+    def add(self, rows: NDArray[np.bool_], text: str, cells: "pd.Series[str] | None" = None) -> None:
+        """With `cells`, each row's remark ends with its own value."""
+        if rows.any():
+            self._remarks.append(_Remark(rows, text, cells))
+
+    def withdraw(self, rows: NDArray[np.bool_], subject: str) -> None:
+        for remark in self._remarks:
+            if remark.text.startswith(subject):
+                remark.rows = remark.rows & ~rows
+
+    @property
+    def any(self) -> NDArray[np.bool_]:
+        found = np.zeros(self._row_count, bool)
+        for remark in self._remarks:
+            found |= remark.rows
+        return found
+
+    def counts(self, once_a_row: bool = False) -> dict[str, int]:
+        """Rows for each remark. With `once_a_row` only a row's first remark counts, so the counts add up."""
+        counts = {}
+        open_rows = np.ones(self._row_count, bool)
+        for remark in self._remarks:
+            if count := int(np.count_nonzero(remark.rows & open_rows)):
+                counts[remark.text] = count
+            if once_a_row:
+                open_rows &= ~remark.rows
+        return counts
+
+    def texts(self) -> "pd.Series[str]":
+        texts = pd.Series("", index=pd.RangeIndex(self._row_count), dtype="str")
+        for remark in self._remarks:
+            own = texts[remark.rows]
+            own = own.where(own == "", own + "; ") + remark.text
+            if remark.cells is not None:
+                own += ": " + remark.cells[remark.rows].map(quote).astype("str")
+            texts[remark.rows] = own
+        return texts

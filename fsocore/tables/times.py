@@ -1,0 +1,73 @@
+"""A column of text as times. Day and month are never swapped on a guess."""
+
+import warnings
+
+import pandas as pd
+from pandas.tseries.api import guess_datetime_format
+
+from fsocore.errors import TableError, quote
+from fsocore.quantities import DATE_ORDER
+
+_ZONE = r"(:\d\d(?:\.\d+)?)\s*(?:Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)$"
+_YEAR_LAST = r"^(\d{1,2})[./-](\d{1,2})[./-](\d{4}|\d\d)\b"
+# Counts that stand for times: least and greatest value, unit and origin.
+_COUNTS = ((1e4, 8e4, "D", "1899-12-30"), (1e8, 1.9e9, "s", "unix"), (2.2e11, 4e12, "ms", "unix"))
+_MAX_SPELLINGS = 6
+
+
+class AmbiguousDatesError(TableError):
+    """Nothing in a column shows whether the day or the month comes first."""
+
+
+def read_times(cells: "pd.Series[str]", date_order: str | None = None) -> "pd.Series[pd.Timestamp]":
+    """Clock times as written, without their zones; NaT where a cell is not a date."""
+    texts = cells.str.strip()
+    if texts.head(100).str.contains(_ZONE.replace("(:", "(?::", 1)).any():
+        texts = texts.str.replace(_ZONE, r"\1", regex=True)
+    if texts.str.fullmatch(r"\d+([.,]\d+)?").mean() > 0.5:
+        counts = pd.to_numeric(texts.str.replace(",", "."), errors="coerce")
+        for least, greatest, unit, origin in _COUNTS:
+            if least <= counts.median() <= greatest:
+                plausible = counts.where(counts.between(least, greatest))
+                return pd.to_datetime(plausible, unit=unit, origin=origin).dt.round("s")  # type: ignore[call-overload,no-any-return]
+    texts = _year_first(texts, date_order)
+
+    times = pd.Series(pd.NaT, index=texts.index, dtype="datetime64[us]")
+    pending = texts[texts.str.contains(r"\d{4}")]
+    for _ in range(_MAX_SPELLINGS):
+        if not (spelling := _first_spelling(pending)):
+            break
+        parsed = pd.to_datetime(pending, format=spelling, errors="coerce", utc=True).dt.tz_localize(None)
+        times = times.fillna(parsed)
+        pending = pending[parsed.isna()]
+    return times
+
+
+def _first_spelling(texts: "pd.Series[str]") -> str | None:
+    with warnings.catch_warnings(action="ignore"):
+        spellings = (guess_datetime_format(text) for text in texts.head(50))
+        # A day before its month here could only be a wrong date, read backwards to make it fit.
+        return next((s for s in spellings if s and "%d" in s and "%m" not in s.partition("%d")[2]), None)
+
+
+def _year_first(texts: "pd.Series[str]", date_order: str | None) -> "pd.Series[str]":
+    """Respell dates such as 31/01/2024, in the order that the whole column shows."""
+    year_last = texts[texts.str.match(_YEAR_LAST)]
+    if year_last.empty:
+        return texts
+    if date_order:
+        day_first = DATE_ORDER.check(date_order) == "day-first"
+    else:
+        first, second = (
+            year_last.str.replace(_YEAR_LAST + ".*", part, regex=True).astype(int) for part in (r"\1", r"\2")
+        )
+        day_first = bool((first > 12).any())
+        if day_first == (second > 12).any() and (first != second).any():
+            example = year_last[first != second].iloc[0]
+            raise AmbiguousDatesError(
+                f"Dates such as {quote(example)} could be day first or month first: pass --date-order."
+            )
+    # Two-digit years turn over at 1969, as in POSIX.
+    texts = texts.str.replace(r"^(\d{1,2}[./-]\d{1,2}[./-])(69|[7-9]\d)\b", r"\1_19\2", regex=True)
+    texts = texts.str.replace(r"^(\d{1,2}[./-]\d{1,2}[./-])(\d\d)\b", r"\1_20\2", regex=True).str.replace("_", "")
+    return texts.str.replace(_YEAR_LAST, r"\3-\2-\1" if day_first else r"\3-\1-\2", regex=True)

@@ -1,0 +1,39 @@
+"""Spreadsheets: the sheet whose header fits best."""
+
+import io
+import zipfile
+
+import pyarrow as pa
+from python_calamine import CalamineWorkbook
+
+from fsocore.errors import TableError, quote
+from fsocore.tables.grid import Grid
+from fsocore.tables.header import SEARCH_ROWS, KnowsHeader, find_header
+from fsocore.tables.limits import check_bytes, check_shape
+
+
+def read_workbook(data: bytes, knows: KnowsHeader) -> Grid:
+    if zipfile.is_zipfile(io.BytesIO(data)):
+        check_bytes(sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist()))
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    sheets = {name: workbook.get_sheet_by_name(name, load_merged_cells=False) for name in workbook.sheet_names}
+    headers = {}
+    for name, sheet in sheets.items():
+        check_shape(sheet.total_height + 1, sheet.total_width + 1)
+        top = sheet.to_python(skip_empty_area=False, nrows=SEARCH_ROWS + 20)
+        headers[name] = find_header([list(map(_text, row)) for row in top], knows)
+    best = max(headers, key=lambda name: headers[name].fit)
+    header = headers[best]
+    if header.fit[0] and (twins := [n for n in headers if n != best and headers[n].names == header.names]):
+        raise TableError(
+            f"Sheets {quote(best)} and {quote(twins[0])} have the same columns. Save each as its own file."
+        )
+    rows = sheets[best].to_python(skip_empty_area=False)[header.end :]
+    if not header.names or not rows:
+        raise TableError("It has no rows of data.")
+    columns = [pa.array(list(map(_text, column)), pa.large_string()) for column in zip(*rows, strict=True)]
+    return Grid(pa.table(columns, names=header.names), header.end + 1)
+
+
+def _text(cell: object) -> str:
+    return repr(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)

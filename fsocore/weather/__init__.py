@@ -1,0 +1,1 @@
+"""Weather: one observation, METARs, tables and the built-in record."""

@@ -1,0 +1,62 @@
+"""Units that weather files use, as conversions to ours."""
+
+from typing import NamedTuple
+
+from fsocore.physics.arrays import Floats
+
+KM_PER_MILE = 1.609344
+M_S_PER_KNOT = 1852 / 3600
+HPA_PER_INHG = 33.8639
+
+
+class Conversion(NamedTuple):
+    scale: float = 1.0
+    zero: float = 0.0
+
+    def to_ours(self, values: Floats) -> Floats:
+        # Rounded, so that 32 °F is exactly freezing and 300 m equals 0.3 km.
+        return ((values - self.zero) * self.scale).round(9)
+
+
+def _spellings(*units: tuple[str, Conversion]) -> dict[str, Conversion]:
+    return {spelling: conversion for spellings, conversion in units for spelling in spellings.split()}
+
+
+_RATE = _spellings(
+    ("mmh mmhr mmhour mmperh mmperhr mmperhour mmh1", Conversion()),
+    ("inh inhr inhour inchh inchhr inchesperhour", Conversion(25.4)),
+    ("mmmin", Conversion(60)),
+)
+
+# Keyed by spellings as `tables.header.squash` leaves them: lower case, letters and digits only.
+UNITS = {
+    "visibility_km": _spellings(
+        ("km kilometre kilometres kilometer kilometers", Conversion()),
+        ("m metre metres meter meters", Conversion(1e-3)),
+        ("mi sm mile miles statutemiles", Conversion(KM_PER_MILE)),
+        ("ft feet", Conversion(0.0003048)),
+        ("nmi nauticalmiles", Conversion(1.852)),
+    ),
+    "rain_mm_h": _RATE,
+    "snow_mm_h": _RATE,
+    "precipitation_mm_h": _RATE,
+    "dust_mg_m3": _spellings(("mgm3", Conversion()), ("ugm3 μgm3", Conversion(1e-3))),
+    "temperature_c": _spellings(
+        ("c oc degc celsius degreesc", Conversion()),
+        ("f of degf fahrenheit degreesf", Conversion(5 / 9, 32)),
+        ("k kelvin", Conversion(1, 273.15)),
+    ),
+    "humidity_pct": _spellings(("pct percent", Conversion())),
+    "wind_m_s": _spellings(
+        ("ms mps ms1", Conversion()),
+        ("kmh kph kmhr", Conversion(1 / 3.6)),
+        ("kt kts kn knots", Conversion(M_S_PER_KNOT)),
+        ("mph", Conversion(KM_PER_MILE / 3.6)),
+    ),
+    "pressure_hpa": _spellings(
+        ("hpa mb mbar", Conversion()),
+        ("kpa", Conversion(10)),
+        ("pa", Conversion(0.01)),
+        ("inhg", Conversion(HPA_PER_INHG)),
+    ),
+}
