@@ -1,0 +1,1 @@
+"""Learned models: their inputs, storage and inference."""

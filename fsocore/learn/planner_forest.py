@@ -1,0 +1,90 @@
+"""The shipped forest: attenuation from weather and wavelength, with a 90% interval."""
+
+import json
+import zipfile
+import zlib
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from threading import Lock
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fsocore.errors import ModelError
+from fsocore.learn.features import FEATURES, feature_matrix
+from fsocore.learn.trees import TreeArrays, Trees
+from fsocore.paths import MODELS_STORE
+from fsocore.physics.arrays import Floats, Numbers
+from fsocore.physics.conditions import Conditions
+
+FOREST_FOLDER = MODELS_STORE / "planner_forest"
+FORMAT_VERSION = 1
+# Keeps the interval open where every tree agrees.
+LEAST_SPREAD = 1e-4
+_LOG_LOSS_EDGES = np.log([1, 3, 10, 30, 100, 300])
+_VISIBILITY_EDGES_KM = (0.1, 0.5, 2, 6)
+INTERVAL_GROUPS = (8, len(_LOG_LOSS_EDGES) + 1, len(_VISIBILITY_EDGES_KM) + 1)
+
+_loading = Lock()
+
+
+class ForestPrediction(NamedTuple):
+    db_km: Floats
+    low_db_km: Floats
+    high_db_km: Floats
+
+
+@dataclass(frozen=True)
+class PlannerForest:
+    """The trees predict log attenuation. The interval is their spread times a calibrated factor."""
+
+    trees: Trees
+    interval_factors: Floats
+
+    def predict(self, resolved: Conditions, wavelength_nm: Numbers) -> ForestPrediction:
+        mean, spread = self.trees.mean_and_spread(feature_matrix(resolved, wavelength_nm))
+        half_width = self.interval_factors[interval_group(resolved, mean)] * (spread + LEAST_SPREAD)
+        return ForestPrediction(np.exp(mean), np.exp(mean - half_width), np.exp(mean + half_width))
+
+
+def mixture(resolved: Conditions) -> NDArray[np.intp]:
+    """Which of rain, snow and dust are present, as 0 to 7."""
+    return np.asarray((resolved.rain_mm_h > 0) + 2 * (resolved.snow_mm_h > 0) + 4 * (resolved.dust_mg_m3 > 0))
+
+
+def interval_group(resolved: Conditions, log_db_km: Floats) -> NDArray[np.intp]:
+    """Each kind of weather has its own interval factor, so that coverage holds whatever the climate."""
+    bands = np.digitize(log_db_km, _LOG_LOSS_EDGES), np.digitize(resolved.visibility_km, _VISIBILITY_EDGES_KM)
+    return np.asarray(np.ravel_multi_index((mixture(resolved), *bands), INTERVAL_GROUPS))
+
+
+def read_manifest(folder: Path = FOREST_FOLDER) -> dict[str, Any]:
+    manifest: dict[str, Any] = json.loads((folder / "manifest.json").read_text(encoding="utf-8"))
+    return manifest
+
+
+def load_forest(folder: Path) -> PlannerForest:
+    try:
+        manifest = read_manifest(folder)
+        if manifest["format_version"] != FORMAT_VERSION or tuple(manifest["features"]) != FEATURES:
+            raise ValueError("it was made for another version")
+        with (folder / "trees.npz").open("rb") as file, np.load(file) as stored:
+            arrays = TreeArrays(*(stored[name] for name in TreeArrays._fields))
+        return PlannerForest(Trees(arrays, len(FEATURES)), np.array(manifest["interval_factors"]))
+    except (OSError, EOFError, ValueError, KeyError, zipfile.BadZipFile, zlib.error) as error:
+        raise ModelError(
+            f"The planner's forest in {folder} cannot be loaded ({error}). Reinstall, or run `make model`."
+        ) from error
+
+
+def planner_forest() -> PlannerForest:
+    """Loaded once, however many sessions ask at the same moment."""
+    with _loading:
+        return _shipped_forest()
+
+
+@cache
+def _shipped_forest() -> PlannerForest:
+    return load_forest(FOREST_FOLDER)
