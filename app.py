@@ -1,0 +1,7 @@
+"""The dashboard. Start it with `fsocore app` or `streamlit run app.py`."""
+
+import streamlit as st
+
+from fsocore.ui.shell import main
+
+app = st.App(main)

@@ -1,0 +1,38 @@
+"""The `fsocore` command."""
+
+import io
+import sys
+
+import click
+
+from fsocore import __version__
+from fsocore.cli.app import app
+from fsocore.cli.plan import plan
+from fsocore.cli.predict import predict
+from fsocore.errors import FsoError
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except FsoError as error:
+            click.echo(f"Error: {error}", err=True)
+            ctx.exit(2)
+
+
+@click.group(
+    cls=_Commands,
+    commands=[app, plan, predict],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+@click.version_option(__version__, prog_name="fsocore")
+def commands() -> None:
+    """Plan a free-space optical link against real weather."""
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Redirected on Windows, the output cannot always hold a unit sign or a user's column name.
+        sys.stdout.reconfigure(errors="replace")
+    commands(prog_name="fsocore")

@@ -1,0 +1,69 @@
+"""`fsocore plan`."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import fsocore
+from fsocore.cli.options import json_option, link_from, link_options, models_from, options, print_json, take
+from fsocore.quantities import VISIBILITY_KIND, WEATHER_RULES
+from fsocore.weather.observation import Weather
+from fsocore.weather.reports import metar_caveats, weather_from_metar
+
+if TYPE_CHECKING:
+    from fsocore.whatif.planner import Plan
+
+_COLOURS = {"up": "green", "marginal": "yellow", "down": "red"}
+
+
+@click.command()
+@click.option("--metar", metavar="TEXT", help="A METAR to take the weather from. Flags win over it.")
+@options(WEATHER_RULES)
+@link_options
+@json_option
+def plan(metar: str | None, as_json: bool, **flags: Any) -> None:
+    """Judge one link in one weather.
+
+    Example: fsocore plan --visibility-km 2 --cause dust --length-km 1.5
+    """
+    link = link_from(flags)
+    stated = take(flags, [rule.name for rule in WEATHER_RULES])
+    if metar is not None:
+        kind = VISIBILITY_KIND.check(stated.get("visibility_kind", "2pct"))
+        weather = weather_from_metar(metar, link.wavelength_nm, kind).changed(**stated)
+    elif "visibility_km" in stated:
+        weather = Weather(**stated)
+    else:
+        raise click.UsageError("Give the weather: --visibility-km V or --metar TEXT.")
+    result = fsocore.plan(weather, link, models_from(flags))
+    result = replace(result, caveats=(*result.caveats, *metar_caveats(metar or "")))
+    if as_json:
+        print_json(result.as_dict())
+    else:
+        click.echo("\n".join(_summary(result)))
+
+
+def _summary(result: "Plan") -> Iterator[str]:
+    from fsocore.whatif import wording
+
+    yield click.style(result.verdict.upper(), fg=_COLOURS[result.verdict], bold=True) + f": {result.reason}"
+    yield f"\n{wording.situation(result)}\n"
+    yield f"{'':<22}{'Forest':>14}{'Physics':>14}"
+    for label, forest, physics in wording.figures(result):
+        yield f"{label:<22}{forest:>14}{physics:>14}"
+    yield f"Forest's 90% interval, as a fit to the physics: {wording.interval(result)}"
+    yield "\nBudget, by physics"
+    for label, value in wording.budget_lines(result):
+        yield f"  {label:<20}{value:>14}"
+    if result.fixes:
+        yield f"\n{result.fixes.summary}"
+        rows, cautions = wording.fix_table(result)
+        for row in rows:
+            yield "  " + "".join(f"{cell:<24}" for cell in row).rstrip()
+        yield from (f"  {caution}" for caution in cautions)
+    if result.headroom:
+        yield f"\n{result.headroom.summary}"
+    yield ""
+    yield from (f"Note: {caveat}" for caveat in result.caveats)

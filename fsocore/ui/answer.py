@@ -1,0 +1,49 @@
+"""The planner's answer: verdict, figures, and what would fix or break the link."""
+
+import streamlit as st
+
+from fsocore.ui import state
+from fsocore.ui.text import escape, markdown_table
+from fsocore.whatif import wording
+from fsocore.whatif.planner import FOREST_NOTE, Plan
+
+_ALERTS = {"up": st.success, "marginal": st.warning, "down": st.error}
+_HEADLINE_HELP = {
+    "Attenuation": "Light lost to the weather over each km.",
+    "Operating range": "The length at which the margin reaches zero in this weather.",
+    "SNR": "Electrical signal-to-noise ratio. The link needs 15.6 dB for a bit error rate of 1e-9.",
+    "Margin": "Received power above the receiver's sensitivity, after every loss.",
+}
+
+
+def verdict(plan: Plan) -> None:
+    source = state.weather_source()
+    _ALERTS[plan.verdict](f"**{plan.verdict.upper()}.** {plan.reason}" + f"\n\n{escape(source)}" * bool(source))
+
+
+def figures(plan: Plan) -> None:
+    for column, (label, forest, physics) in zip(st.columns(4), wording.figures(plan), strict=False):
+        column.metric(
+            f"{label}, by forest",
+            forest,
+            f"physics {physics}",
+            delta_color="orange",
+            delta_arrow="off",
+            help=_HEADLINE_HELP[label],
+            border=True,
+        )
+    st.caption(
+        f"{FOREST_NOTE} Here it is {wording.interval(plan)}.  \n" + " ".join(plan.caveats),
+    )
+
+
+def advice(plan: Plan) -> None:
+    parts = []
+    if plan.fixes:
+        rows, cautions = wording.fix_table(plan)
+        # Settings run across, which keeps the charts on the first screen.
+        across = [list(column) for column in zip(*rows, strict=True)]
+        parts += [f"**What would fix it.** {plan.fixes.summary}", markdown_table(across), " ".join(cautions)]
+    if plan.headroom:
+        parts.append(f"**What would break it.** {plan.headroom.summary}")
+    st.markdown("\n\n".join(parts))

@@ -1,0 +1,67 @@
+"""The link's controls, which every page that plans a link shares."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from fsocore.link.presets import PRESET, PRESET_LABELS, matching_preset, preset_link
+from fsocore.link.settings import RATING_KEYS, Link
+from fsocore.quantities import LINK
+from fsocore.ui import controls, state
+
+
+def length_slider() -> None:
+    controls.slider(LINK["length_km"], state.link().length_km, lambda value: state.update(length_km=value))
+
+
+def preset_select() -> None:
+    def choose(name: str | None) -> None:
+        if name:
+            state.apply(lambda current: replace(current, link=preset_link(name, current.link)))
+
+    controls.select(PRESET, matching_preset(state.link()), choose, PRESET_LABELS.__getitem__, "Custom")
+
+
+def settings_panel() -> None:
+    link = state.link()
+    state.show_problems("link")
+    names = [name for name in LINK if name not in RATING_KEYS]
+    columns = st.columns(4)
+    for index, name in enumerate(names):
+        with columns[index * len(columns) // len(names)]:
+            value = round(link.threshold_dbm, 2) if name == "sensitivity_dbm" else getattr(link, name)
+            controls.number(LINK[name], value, partial(_set, name))
+    _rating_form(link)
+
+
+def file_panel() -> None:
+    from fsocore.link.files import link_toml, parse_link
+
+    def load() -> None:
+        if upload := st.session_state.link_upload:
+            state.apply(lambda current: replace(current, link=parse_link(upload.getvalue(), upload.name)), "file")
+
+    st.download_button("Save this link as TOML", link_toml(state.link()), "link.toml", on_click="ignore")
+    st.file_uploader("Load a link", ["toml", "txt"], key="link_upload", on_change=load, max_upload_size=1, width=380)
+    state.show_problems("file")
+    st.caption("To share the weather too, copy the page's address: it holds the whole scenario.")
+
+
+def _set(name: str, text: str | None) -> None:
+    state.update("link", **{name: text or ""})
+
+
+def _rating_form(link: Link) -> None:
+    def use() -> None:
+        values: dict[str, Any] = {name: st.session_state[name] for name in RATING_KEYS}
+        state.update("link", **values)
+
+    with st.form("rating", border=False):
+        st.caption("No sensitivity in the data sheet? Enter the vendor's “x km at y dB/km” instead.")
+        *boxes, button = st.columns(3, vertical_alignment="bottom")
+        for box, name in zip(boxes, RATING_KEYS, strict=True):
+            value = getattr(link, name)
+            box.text_input(LINK[name].title, "" if value is None else f"{value:g}", key=name)
+        button.form_submit_button("Use this rating", on_click=use)

@@ -1,0 +1,62 @@
+"""Pinned scenarios, side by side."""
+
+from functools import partial
+
+import streamlit as st
+
+from fsocore.ui import state
+from fsocore.ui.downloads import table_download
+from fsocore.ui.text import markdown_table
+from fsocore.whatif import wording
+from fsocore.whatif.planner import Plan, plan_scenario
+
+MAX_PINS = 12
+_BADGES = {"up": "green", "marginal": "orange", "down": "red"}
+
+
+def _pins() -> list[Plan]:
+    pins: list[Plan] = st.session_state.setdefault("pins", [])
+    return pins
+
+
+def pin_button() -> None:
+    def pin() -> None:
+        _pins().append(plan_scenario(state.scenario()))
+
+    is_pinned = any(pin.scenario == state.scenario() for pin in _pins())
+    is_full = len(_pins()) >= MAX_PINS
+    label = "Pinned" if is_pinned else f"{MAX_PINS} pins is the most" if is_full else "Pin to compare"
+    st.button(label, on_click=pin, disabled=is_pinned or is_full, key="pin")
+
+
+def pinned_table(now: Plan) -> None:
+    if not (pins := _pins()):
+        return
+    plans = {str(number): pin for number, pin in enumerate(pins, 1)}
+    if all(pin.scenario != now.scenario for pin in pins):
+        plans["Now"] = now
+    labels = [label for label, _, _ in wording.figures(now)[:4]]
+    rows = [["Scenario", "Verdict", *labels]] + [
+        [
+            f"**{name}.** {wording.situation(plan)} {wording.other_settings(plan)}",
+            f":{_BADGES[plan.verdict]}-badge[{plan.verdict}]",
+            *(
+                f"{forest} ({physics.split()[0]})".replace(" ", "\u00a0")
+                for _, forest, physics in wording.figures(plan)[:4]
+            ),
+        ]
+        for name, plan in plans.items()
+    ]
+    st.markdown("**Pinned scenarios**, by forest, with physics in brackets\n\n" + markdown_table(rows))
+    with st.container(horizontal=True):
+        with st.popover("Restore or remove"):
+            for index, pin in enumerate(pins):
+                with st.container(horizontal=True):
+                    restore = partial(state.apply, partial(lambda kept, _: kept, pin.scenario))
+                    st.button(f"Restore {index + 1}", on_click=restore)
+                    st.button(f"Remove {index + 1}", on_click=pins.__delitem__, args=(index,))
+        table_download(
+            "Download the comparison",
+            "scenarios.csv",
+            lambda: [wording.record(plan) for plan in plans.values()],
+        )

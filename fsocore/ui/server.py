@@ -1,0 +1,49 @@
+"""Starting the dashboard's server."""
+
+import runpy
+import socket
+import sys
+from collections.abc import Iterable
+from threading import Thread
+
+import fsocore
+from fsocore.errors import FsoError, quote
+from fsocore.paths import APP_ROOT
+
+_LOCAL_NAMES = ("localhost", "127.0.0.1", "::1")
+_WILDCARDS = ("0.0.0.0", "::")
+
+
+def serve(port: int | None = None, address: str = "127.0.0.1", allowed_hosts: Iterable[str] = ()) -> None:
+    """Serve the dashboard until interrupted. The rest of its settings are in .streamlit/config.toml."""
+    _check_can_listen(address, port)
+    own_name = socket.gethostname() if address in _WILDCARDS else address
+    config: dict[str, object] = {
+        "server.address": address,
+        "server.allowedHosts": [*_LOCAL_NAMES, own_name, *allowed_hosts],
+        # Left unset on a wildcard address, Streamlit asks an outside service for the public one.
+        "browser.serverAddress": "localhost" if address in _WILDCARDS else address,
+    }
+    if port is not None:
+        config["server.port"] = port
+    # Streamlit looks for its settings beside the script that it believes it was started as.
+    sys.argv = [str(APP_ROOT / "app.py")]
+    app = runpy.run_path(sys.argv[0])["app"]
+    Thread(target=_warm_up, daemon=True).start()
+    app.run(config=config)
+
+
+def _warm_up() -> None:
+    """Load the forest and its kernel while the browser is still loading the page."""
+    fsocore.plan(fsocore.Weather(10))
+
+
+def _check_can_listen(address: str, port: int | None) -> None:
+    try:
+        family = socket.AF_INET6 if ":" in address else socket.AF_INET
+        socket.create_server((address, port or 0), family=family).close()
+    except OSError as error:
+        raise FsoError(
+            f"Cannot listen on {quote(address)}, port {port or 'any'}: {error.strerror}. "
+            "Choose another --port or --address."
+        ) from error

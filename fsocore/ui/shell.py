@@ -1,0 +1,32 @@
+"""What surrounds every page: the navigation, and the shared scenario."""
+
+import streamlit as st
+from streamlit import net_util
+
+from fsocore.errors import FsoError
+from fsocore.paths import APP_ROOT
+from fsocore.ui.text import escape
+
+# Before it refuses a foreign page's connection, Streamlit looks this machine's addresses up outside.
+# It has no setting for that, and nothing may leave the machine unasked.
+net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
+
+_STYLE = """<style>
+[data-testid="stMainBlockContainer"] { padding: 2.2rem 2.5rem 4rem; }
+[data-testid="stHeader"] { background: transparent; pointer-events: none; }
+[data-testid="stHeader"] [data-testid="stToolbar"] { pointer-events: none; }
+[data-testid="stHeader"] button { pointer-events: auto; }
+[data-testid="stSidebarHeader"] { height: 2rem; margin-bottom: 0; }
+[data-testid="stMarkdownContainer"] table { width: 100%; }
+[data-stale="true"] { opacity: 1 !important; }
+</style>"""
+
+
+def main() -> None:
+    st.set_page_config("FSO Link Planner", layout="wide", initial_sidebar_state=340)
+    st.html(_STYLE)
+    page = st.navigation([st.Page(APP_ROOT / "pages" / "planner.py", title="FSO Link Planner", default=True)])
+    try:
+        page.run()
+    except FsoError as error:
+        st.error(escape(str(error)))

@@ -1,0 +1,64 @@
+"""A session's scenario: the one thing that every widget, page and the URL reflect."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from fsocore.errors import FsoError
+from fsocore.link.settings import Link
+from fsocore.ui.text import escape
+from fsocore.whatif.scenario import Scenario, scenario_from_query
+
+_MAX_PROBLEMS_SHOWN = 5
+
+
+def scenario() -> Scenario:
+    """A new session starts from its URL."""
+    if "scenario" not in st.session_state:
+        st.session_state.scenario, problems = scenario_from_query(st.query_params.to_dict())
+        st.session_state.problems = [
+            f"Part of this page's address was ignored, and its default is shown instead. {problem}"
+            for problem in problems[:_MAX_PROBLEMS_SHOWN]
+        ]
+        st.session_state.problem_place = "page"
+    current: Scenario = st.session_state.scenario
+    return current
+
+
+def link() -> Link:
+    return scenario().link
+
+
+def weather_source() -> str:
+    """Where the weather came from, while it is still a real observation."""
+    weather, source = st.session_state.get("weather_source", (None, ""))
+    return str(source) if weather == scenario().weather else ""
+
+
+def apply(change: Callable[[Scenario], Scenario], place: str = "page", source: str = "") -> None:
+    """Make a change, or keep the scenario and leave the reason for `show_problems` at that place."""
+    try:
+        st.session_state.scenario = change(scenario())
+        st.session_state.problems = []
+        if source:
+            st.session_state.weather_source = scenario().weather, source
+    except FsoError as error:
+        st.session_state.problems = [f"Not applied. {error}"]
+        st.session_state.problem_place = place
+
+
+def update(place: str = "page", /, **values: Any) -> None:
+    apply(lambda current: current.changed(**values), place)
+
+
+def show_problems(place: str = "page") -> None:
+    if st.session_state.get("problems") and st.session_state.problem_place == place:
+        st.error("\n\n".join(map(escape, st.session_state.problems)))
+
+
+def write_url() -> None:
+    query = scenario().query()
+    # A faulty address stays until the next change, so that it can be mended and a reload still complains.
+    if not st.session_state.problems and query != st.query_params.to_dict():
+        st.query_params.from_dict(query)

@@ -1,0 +1,93 @@
+"""The weather's controls."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from fsocore.physics.attenuation import MODEL_CHOICES, MODEL_LABELS
+from fsocore.quantities import CAUSE, SEASON, VISIBILITY_KIND, WEATHER
+from fsocore.ui import controls, state
+from fsocore.weather.observation import AMOUNT_OF_CAUSE, SCENARIOS, Weather
+from fsocore.whatif.planner import Plan
+
+_CAUSES = ("fog", "dust", "rain", "snow", "unknown")
+_WITHOUT_EFFECT = ("wind_m_s", "pressure_hpa", "month")
+_KIND_LABELS = {"2pct": "2% contrast (cautious)", "mor": "Instrument MOR (5%)"}
+
+
+def weather_panel(plan: Plan) -> None:
+    weather = plan.scenario.weather
+    chosen = next((name for name in SCENARIOS if _scenario_weather(name, weather) == weather), None)
+    st.pills("Weather", list(SCENARIOS), default=chosen, **controls.bound("scenario", chosen, _choose_scenario))
+
+    bound = " (reported as under this)" if weather.visibility_is_upper_bound else ""
+    controls.slider(WEATHER["visibility_km"], weather.visibility_km, partial(_set, "visibility_km"), note=bound)
+    cause = weather.cause if weather.cause in _CAUSES else "unknown"
+    st.segmented_control(
+        CAUSE.label,
+        _CAUSES,
+        default=cause,
+        required=True,
+        help=CAUSE.help,
+        width="stretch",
+        **controls.bound("cause", cause, _choose_cause),
+    )
+    for word, name in AMOUNT_OF_CAUSE.items():
+        follows = word == weather.cause and getattr(weather, name) is None
+        amount = float(getattr(plan.point.resolved, name)[0])
+        controls.slider(WEATHER[name], amount, partial(_set, name), note=" (follows visibility)" * follows)
+    for name in ("temperature_c", "humidity_pct"):
+        controls.slider(WEATHER[name], getattr(weather, name), partial(_set, name), optional=True)
+
+    for title, draw in (
+        ("Type exact values", _exact_values),
+        ("Physics models", _models),
+        ("Inputs with no physical effect", _without_effect),
+    ):
+        section = st.expander(title, key=f"section_{draw.__name__}", on_change="rerun")
+        if section.open:
+            with section:
+                draw(plan)
+
+
+def _exact_values(plan: Plan) -> None:
+    for name in (name for name in WEATHER if name not in _WITHOUT_EFFECT):
+        value = getattr(plan.scenario.weather, name)
+        controls.number(WEATHER[name], value, partial(_set, name, place="exact"))
+    state.show_problems("exact")
+
+
+def _models(plan: Plan) -> None:
+    for choice in MODEL_CHOICES:
+        value = getattr(plan.scenario.models, choice.name)
+        controls.select(choice, value, partial(_set, choice.name), MODEL_LABELS.__getitem__)
+    kind = plan.scenario.weather.visibility_kind
+    controls.select(VISIBILITY_KIND, kind, partial(_set, "visibility_kind"), _KIND_LABELS.__getitem__)
+
+
+def _without_effect(plan: Plan) -> None:
+    weather = plan.scenario.weather
+    for name in _WITHOUT_EFFECT:
+        controls.slider(WEATHER[name], getattr(weather, name), partial(_set, name), optional=True)
+    controls.select(SEASON, weather.season, partial(_set, "season"), placeholder="Follows the month")
+
+
+def _set(name: str, value: Any, place: str = "page") -> None:
+    state.update(place, **{name: value})
+
+
+def _choose_cause(cause: str) -> None:
+    """The old cause's amount goes, and the new one's follows the visibility."""
+    old = state.scenario().weather.cause
+    state.update(cause=cause, **{AMOUNT_OF_CAUSE[word]: None for word in (old, cause) if word in AMOUNT_OF_CAUSE})
+
+
+def _scenario_weather(name: str, current: Weather) -> Weather:
+    return SCENARIOS[name].changed(visibility_kind=current.visibility_kind)
+
+
+def _choose_scenario(name: str | None) -> None:
+    if name:
+        state.apply(lambda current: replace(current, weather=_scenario_weather(name, current.weather)))

@@ -1,0 +1,1 @@
+"""The what-if planner: one link in one weather, or in every row of a table."""

@@ -1,0 +1,109 @@
+"""Attenuation for every row of a weather table."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fsocore.errors import TableError, quote
+from fsocore.link.budget import budget
+from fsocore.link.settings import Link
+from fsocore.physics.arrays import Flags, Floats
+from fsocore.physics.attenuation import BASELINE, Models
+from fsocore.quantities import VISIBILITY_KIND
+from fsocore.tables.read import Source
+from fsocore.weather.observation import AMOUNT_OF_CAUSE
+from fsocore.weather.rows import read_weather
+from fsocore.whatif.caveats import convention_caveat, link_caveats, row_caveats
+from fsocore.whatif.estimate import estimate
+
+_DECIMALS = 6
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """`table` is the input's columns, as text, followed by the results. The counts are of rows."""
+
+    table: pd.DataFrame
+    predicted: int
+    skipped: dict[str, int]
+    notes: dict[str, int]
+    columns: dict[str, str]
+    caveats: list[str]
+
+    def as_dict(self) -> dict[str, Any]:
+        """The summary, as `fsocore predict --json` prints it."""
+        difference_pct = 100 * (self.table["model_db_km"] / self.table["physics_db_km"] - 1).abs().dropna()
+        return {
+            "rows": len(self.table),
+            "predicted": self.predicted,
+            "skipped": sum(self.skipped.values()),
+            "skipped_reasons": self.skipped,
+            "notes": self.notes,
+            "columns": self.columns,
+            "median_difference_pct": float(difference_pct.median()),
+            "p95_difference_pct": float(difference_pct.quantile(0.95)),
+            "caveats": self.caveats,
+        }
+
+
+def predict(
+    source: Source,
+    link: Link | None = None,
+    models: Models = BASELINE,
+    *,
+    visibility_kind: str = "2pct",
+    visibility_unit: str | None = None,
+    decimal: str | None = None,
+    date_order: str | None = None,
+) -> Predictions:
+    """Predict each row of a file, a file's bytes or a DataFrame. No row is dropped or reordered."""
+    link, visibility_kind = link or Link(), VISIBILITY_KIND.check(visibility_kind)
+    rows = read_weather(source, visibility_unit, decimal, date_order)
+    usable, skipped = ~rows.skipped.any, rows.skipped.texts()
+    if not usable.any():
+        raise TableError(
+            f"{quote(rows.table.name)}: none of its {len(usable):,} rows can be predicted. "
+            f"Line {rows.table.lines[0]}: {skipped[0]}. Check the visibility column and its unit."
+        )
+    reported = rows.conditions.take(usable)
+    result = estimate(reported, link.wavelength_nm, visibility_kind, models)
+    for flagged, text in row_caveats(reported, rows.is_upper_bound[usable], result, visibility_kind):
+        rows.notes.add(_spread(flagged, usable) == 1, text)
+
+    numbers = {
+        "model_db_km": result.model_db_km,
+        "physics_db_km": result.physics_db_km,
+        "model_low_db_km": result.low_db_km,
+        "model_high_db_km": result.high_db_km,
+        "if_dust_db_km": result.if_dust_db_km(),
+        "margin_db": budget(link, result.worse_db_km).margin_db,
+        **{f"used_{name}": getattr(result.resolved, name) for name in ("visibility_km", *AMOUNT_OF_CAUSE.values())},
+    }
+    results = {name: _spread(values.round(_DECIMALS), usable) for name, values in numbers.items()}
+    added = pd.DataFrame({**results, "skipped": skipped, "caveat": rows.notes.texts()}, copy=False)
+    return Predictions(
+        pd.concat([_renamed_apart(rows.table.cells, set(added.columns)), added], axis="columns"),
+        int(usable.sum()),
+        rows.skipped.counts(once_a_row=True),
+        rows.notes.counts(),
+        {name: column.header for name, column in rows.columns.items()},
+        [convention_caveat(visibility_kind), *rows.caveats, *link_caveats(link)],
+    )
+
+
+def _spread(values: Floats | Flags, usable: Flags) -> Floats:
+    full = np.full(len(usable), np.nan)
+    full[usable] = values
+    return full
+
+
+def _renamed_apart(cells: pd.DataFrame, results: set[str]) -> pd.DataFrame:
+    """An input column that bears a result's name is kept, under another."""
+    names = {}
+    for name in results.intersection(cells.columns):
+        names[name] = f"input_{name}"
+        while names[name] in cells.columns:
+            names[name] = f"input_{names[name]}"
+    return cells.rename(columns=names)

@@ -1,0 +1,103 @@
+"""What would mend a link that is not up, within what real terminals offer."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fsocore.link.settings import Link
+from fsocore.physics.arrays import Flags, Floats
+from fsocore.physics.beam import diffraction_limit_mrad
+from fsocore.quantities import LINK
+from fsocore.whatif.grids import round_numbers
+from fsocore.whatif.verdict import Trial
+
+# Generous ends of what commercial terminals offer.
+SHORTEST_LINK_KM = 0.05
+NARROWEST_BEAM_MRAD = 0.1
+WIDEST_APERTURE_CM = 40.0
+TRACKING_BELOW_MRAD = 0.5
+_EYE_SAFER_FROM_NM = 1400
+
+
+@dataclass(frozen=True)
+class Fix:
+    """One setting changed alone: where the link closes, and where it is up. None if not before `limit`."""
+
+    setting: str
+    limit: float
+    closes_at: float | None
+    up_at: float | None
+    caution: str
+
+
+@dataclass(frozen=True)
+class Fixes:
+    """`no_optical_fix` means that at this length not even all the hardware changes together suffice."""
+
+    summary: str
+    options: tuple[Fix, ...]
+    no_optical_fix: bool
+
+
+def most_power_dbm(wavelength_nm: float) -> float:
+    """Fibre amplifiers reach a watt near 1550 nm. Shorter waves have none, and reach the retina."""
+    return 30.0 if wavelength_nm >= _EYE_SAFER_FROM_NM else 23.0
+
+
+def find_fixes(link: Link, test: Trial) -> Fixes:
+    narrowest_mrad = max(NARROWEST_BEAM_MRAD, diffraction_limit_mrad(link.wavelength_nm, link.tx_aperture_cm))
+    limits = {
+        "length_km": SHORTEST_LINK_KM,
+        "power_dbm": most_power_dbm(link.wavelength_nm),
+        "divergence_mrad": narrowest_mrad,
+        "rx_aperture_cm": WIDEST_APERTURE_CM,
+    }
+    # Each from the present value towards its limit, in round numbers that can be typed back in.
+    powers_dbm = np.arange(np.floor(link.power_dbm * 10) + 1, limits["power_dbm"] * 10 + 1) / 10
+    steps = {
+        "length_km": round_numbers(SHORTEST_LINK_KM, link.length_km)[::-1],
+        "power_dbm": powers_dbm,
+        "divergence_mrad": round_numbers(narrowest_mrad, link.divergence_mrad)[::-1],
+        "rx_aperture_cm": round_numbers(link.rx_aperture_cm, WIDEST_APERTURE_CM),
+    }
+    is_down = not test.closes(link)
+    options = []
+    for setting, values in steps.items():
+        closes_at = _first(values, test.closes(link, **{setting: values})) if is_down else getattr(link, setting)
+        up_at = _first(values, test.is_up(link, **{setting: values}))
+        suggested = up_at if up_at is not None or not is_down else closes_at
+        options.append(Fix(setting, limits[setting], closes_at, up_at, _caution(setting, suggested, link)))
+
+    best = {name: values[-1:] for name, values in steps.items() if name != "length_km" and len(values)}
+    together = bool(np.all(test.closes(link, **best) if is_down else test.is_up(link, **best)))
+    return Fixes(_summary(link, options, is_down, together, best), tuple(options), not together)
+
+
+def _first(values: Floats, passes: Flags) -> float | None:
+    return float(values[np.argmax(passes)]) if passes.any() else None
+
+
+def _caution(setting: str, value: float | None, link: Link) -> str:
+    if value is not None and setting == "power_dbm":
+        retina = ", and this wavelength reaches the retina" if link.wavelength_nm < _EYE_SAFER_FROM_NM else ""
+        return f"Laser safety: more power can raise the laser class{retina}. Have it assessed to IEC 60825."
+    if value is not None and setting == "divergence_mrad" and value < TRACKING_BELOW_MRAD:
+        return "A beam this narrow needs active tracking."
+    return ""
+
+
+def _summary(link: Link, options: list[Fix], is_down: bool, together: bool, best: dict[str, Floats]) -> str:
+    length_km, *hardware = (option.closes_at if is_down else option.up_at for option in options)
+    goal = "closes the link" if is_down else "brings the link up"
+    if any(value is not None for value in hardware):
+        return f"Any one of these changes {goal}."
+    if together:
+        changes = ", ".join(LINK[name].show(float(value[0])) for name, value in best.items())
+        power = _caution("power_dbm", 1.0 if "power_dbm" in best else None, link)
+        return f"No single hardware change {goal}, but all together do ({changes}, with tracking). {power}".strip()
+    if length_km is None:
+        return "No optical fix: no real terminal works in this weather. Use a radio or fibre backup."
+    return (
+        f"No optical fix at {LINK['length_km'].show(link.length_km)}: no real terminal {goal}. "
+        f"Use a radio or fibre backup, or {int(np.ceil(link.length_km / length_km))} hops."
+    )

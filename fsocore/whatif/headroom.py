@@ -1,0 +1,61 @@
+"""How much worse the weather can get before a working link fails."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fsocore.link.budget import budget
+from fsocore.physics.arrays import Floats
+from fsocore.physics.causes import VISIBILITY_FLOOR_KM
+from fsocore.quantities import WEATHER
+from fsocore.whatif.estimate import Estimate, estimate_scenario
+from fsocore.whatif.grids import round_numbers
+from fsocore.whatif.scenario import Scenario
+
+_MOST_RAIN_MM_H = WEATHER["rain_mm_h"].span[1]
+_COARSE_STEP = 40
+
+
+@dataclass(frozen=True)
+class Headroom:
+    """Each input worsened alone, by the worse of forest and physics. None if the link outlasts the slider."""
+
+    summary: str
+    fails_at_visibility_km: float | None
+    fails_at_visibility_km_if_dust: float | None
+    fails_at_rain_mm_h: float | None
+
+
+def find_headroom(scenario: Scenario, point: Estimate, may_be_dust: bool) -> Headroom:
+    visibilities_km = round_numbers(VISIBILITY_FLOOR_KM, scenario.weather.visibility_km)[::-1]
+    visibility_km = _first_failure(scenario, "visibility_km", visibilities_km)
+    in_dust_km = None
+    if may_be_dust:
+        dusty = scenario.changed(cause="dust", dust_mg_m3=None)
+        in_dust_km = _first_failure(dusty, "visibility_km", round_numbers(VISIBILITY_FLOOR_KM, 200)[::-1])
+    rains_mm_h = round_numbers(max(0.01, float(point.resolved.rain_mm_h[0])), _MOST_RAIN_MM_H)
+    rain_mm_h = _first_failure(scenario, "rain_mm_h", rains_mm_h)
+
+    km, mm_h = WEATHER["visibility_km"].show, WEATHER["rain_mm_h"].show
+    cause = "fog or haze" if scenario.weather.cause in ("unknown", "haze") else scenario.weather.cause
+    by_visibility = (
+        f"The link fails when visibility falls to {km(visibility_km)} in {cause}"
+        if visibility_km
+        else f"The link holds down to {km(VISIBILITY_FLOOR_KM)} of visibility in {cause}"
+    )
+    by_dust = f" ({km(in_dust_km)} in dust)" if in_dust_km and cause != "dust" else ""
+    by_rain = f"fails in rain of {mm_h(rain_mm_h)}" if rain_mm_h else f"holds in {mm_h(_MOST_RAIN_MM_H)} of rain"
+    return Headroom(f"{by_visibility}{by_dust}. It {by_rain}.", visibility_km, in_dust_km, rain_mm_h)
+
+
+def _first_failure(scenario: Scenario, name: str, worsening: Floats) -> float | None:
+    """A coarse pass finds the stretch, and a fine pass the value."""
+
+    def first(indices: np.ndarray) -> int | None:
+        loss_db_km = estimate_scenario(scenario, **{name: worsening[indices]}).worse_db_km
+        fails = budget(scenario.link, loss_db_km).margin_db < 0
+        return int(indices[np.argmax(fails)]) if fails.any() else None
+
+    coarse = first(np.arange(len(worsening))[::-_COARSE_STEP][::-1]) if len(worsening) else None
+    fine = None if coarse is None else first(np.arange(max(0, coarse - _COARSE_STEP), coarse + 1))
+    return None if fine is None else float(worsening[fine])
