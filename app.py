@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from fsocore.ui.plotly_script import ROUTES
 from fsocore.ui.shell import main
 
-app = st.App(main)
+app = st.App(main, routes=ROUTES)

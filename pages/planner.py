@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from fsocore.ui import answer, link_panel, pins, real_weather, state
+from fsocore.ui import answer, controls, pins, planner_charts, real_weather, state
 from fsocore.ui.details import details
-from fsocore.ui.planner_charts import planner_charts
+from fsocore.ui.link_panel import file_panel, link_panel
 from fsocore.ui.weather_panel import weather_panel
 from fsocore.whatif.planner import plan_scenario
 
@@ -12,36 +12,23 @@ plan = plan_scenario(state.scenario())
 
 with st.container(horizontal=True, vertical_alignment="center"):
     st.subheader("FSO Link Planner", anchor=False, width="stretch")
-    for title, panel in {
-        "Paste a METAR": real_weather.metar_panel,
-        "New York 2013": real_weather.new_york_panel,
-        "Save or load": link_panel.file_panel,
-    }.items():
-        popover = st.popover(title, key=f"popover_{panel.__name__}", on_change="rerun")
-        if popover.open:
-            with popover:
-                panel()
+    controls.folded(st.popover, real_weather.METAR_TITLE, real_weather.metar_panel)
+    controls.folded(st.popover, real_weather.NEW_YORK_TITLE, real_weather.new_york_panel)
+    controls.folded(st.popover, "Save or load", file_panel)
     pins.pin_button()
+link_panel()
 
-length, terminal = st.columns(2, gap="medium")
-with length:
-    link_panel.length_slider()
-with terminal:
-    link_panel.preset_select()
-settings = st.expander("Link settings", key="link_settings", on_change="rerun")
-if settings.open:
-    with settings:
-        link_panel.settings_panel()
-
+# What comes and goes has a container of its own: a chart that changes its place is drawn afresh.
 with st.container():
     state.show_problems()
     answer.verdict(plan)
 answer.figures(plan)
-answer.advice(plan)
 with st.sidebar:
     weather_panel(plan)
+planner_charts.curves(plan)
+answer.advice(plan)
 with st.container():
     pins.pinned_table(plan)
-planner_charts(plan)
-details(plan)
+planner_charts.breakdown(plan)
+controls.folded(st.expander, "Itemised budget, bit error rate and rival models", details, plan)
 state.write_url()

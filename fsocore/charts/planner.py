@@ -32,8 +32,9 @@ def attenuation_chart(plan: Plan, against: str) -> go.Figure:
         traces.append(present_point(sweep.present, plan.model.attenuation_db_km))
     is_log = against == "visibility_km"
     return figure(
+        f"Attenuation against {sweep.quantity.label.lower()}",
         traces,
-        height=380,
+        height=310,
         hovermode="x unified",
         xaxis=axis(sweep.quantity.title, hoverformat=".3~r", **(_log_axis() if is_log else {})),
         yaxis=axis("Attenuation (dB/km)", hoverformat=".3~r", **(_log_axis() if is_log else {"rangemode": "tozero"})),
@@ -55,8 +56,9 @@ def distance_chart(plan: Plan) -> go.Figure:
     # Far past the range the curves plunge: a log axis keeps the crossing in view beside the present point.
     far_past = plan.model.margin_db < _LOWEST_MARGIN_SHOWN_DB
     return figure(
+        "Margin and SNR against distance",
         traces,
-        height=380,
+        height=310,
         hovermode="x unified",
         xaxis=axis("Distance (km)", anchor="y2", hoverformat=".3~r", **(_log_axis() if far_past else {})),
         yaxis=axis("Margin (dB)", domain=[0.53, 1], hoverformat=".1f"),
@@ -65,60 +67,49 @@ def distance_chart(plan: Plan) -> go.Figure:
 
 
 def budget_chart(plan: Plan) -> go.Figure:
-    """Floating bars by physics, with a mark where the forest's weather loss would end."""
+    """A waterfall by physics, with a mark at the forest's margin."""
     items = plan.budget
     losses_db = {name: float(loss) for name, loss in items.losses_db.items() if loss > 0}
     start_db = float(items.power_dbm) - items.sensitivity_dbm
     steps_db = [start_db, *(-loss for loss in losses_db.values()), plan.physics.margin_db]
     colours = [style.PHYSICS if name == "Weather" else style.NEUTRAL for name in losses_db]
-    waterfall: Trace = {
-        "type": "bar",
-        "name": "Physics",
-        "x": ["Power over<br>sensitivity", *losses_db, "Margin"],
-        "y": steps_db,
+    waterfall = {
+        "y": ["Power − sensitivity", *losses_db, "Margin"],
+        "x": steps_db,
         "base": [0.0, *np.cumsum(steps_db[:-2]).tolist(), 0.0],
         "marker": {"color": [style.SUCCESS, *colours, style.SUCCESS if steps_db[-1] >= 0 else style.FAILURE]},
         "text": [f"{step:+,.1f}" for step in steps_db],
-        **_BAR_LABELS,
+        "showlegend": False,
     }
-    forest = _forest_mark(["Margin"], [plan.model.margin_db], "line-ew")
-    return figure(
-        [waterfall, forest],
-        height=300,
-        xaxis={"automargin": True},
-        yaxis=axis("Margin left (dB)", zeroline=True, zerolinecolor=style.NEUTRAL, hoverformat=".1f"),
-        showlegend=True,
-    )
+    return _bars("Link budget, by physics", "Margin left (dB)", waterfall, plan.model.margin_db)
 
 
 def causes_chart(plan: Plan) -> go.Figure:
-    """Only the physics has terms; the forest's total is marked beside their sum."""
+    """Only the physics has terms; the forest's total is marked on their sum."""
     causes = plan.causes_db_km | {"Total": plan.physics.attenuation_db_km}
-    bars: Trace = {
-        "type": "bar",
-        "name": "Physics",
-        "x": list(causes),
-        "y": list(causes.values()),
+    bars = {
+        "y": list(causes),
+        "x": list(causes.values()),
         "marker": {"color": style.PHYSICS},
         "text": [significant(loss) for loss in causes.values()],
-        **_BAR_LABELS,
     }
-    highest = max(plan.physics.attenuation_db_km, plan.model.attenuation_db_km)
+    return _bars("What causes the loss", "Attenuation (dB/km)", bars, plan.model.attenuation_db_km)
+
+
+def _bars(title: str, axis_title: str, bars: Trace, forest_value: float) -> go.Figure:
+    """Horizontal bars, each value written beside its name, and the forest's mark on the last."""
+    names = [f"{name}  <b>{text}</b>" for name, text in zip(bars["y"], bars["text"], strict=True)]
+    physics = {"type": "bar", "name": "Physics", "orientation": "h", "hoverinfo": "y", "textposition": "none"}
+    mark = {"symbol": "line-ns", "size": 22, "line": {"color": style.MODEL, "width": 3}}
+    forest = {"type": "scatter", "mode": "markers", "name": "Forest", "marker": mark, "hoverinfo": "x+name"}
     return figure(
-        [bars, _forest_mark(["Total"], [plan.model.attenuation_db_km], "line-ew")],
-        height=300,
-        xaxis={"automargin": True},
-        yaxis=axis("Attenuation (dB/km)", range=[0, 1.15 * highest], hoverformat=".3~r"),
-        showlegend=True,
+        title,
+        [physics | bars | {"y": names}, forest | {"x": [forest_value], "y": names[-1:]}],
+        height=280,
+        margin=style.MARGIN | {"l": 160},
+        xaxis=axis(axis_title, zeroline=True, zerolinecolor=style.NEUTRAL, hoverformat=".3~r"),
+        yaxis={"autorange": "reversed", "showgrid": False, "ticklabelstandoff": 6},
     )
-
-
-_BAR_LABELS = {"textposition": "outside", "cliponaxis": False, "hoverinfo": "x+text", "showlegend": False}
-
-
-def _forest_mark(x: list[str], y: list[float], symbol: str) -> Trace:
-    marker = {"symbol": symbol, "size": 30, "line": {"color": style.MODEL, "width": 3}}
-    return {"type": "scatter", "mode": "markers", "name": "Forest", "x": x, "y": y, "marker": marker}
 
 
 def _level(name: str, x: Floats, level: float, **more: Any) -> Trace:

@@ -16,21 +16,25 @@ DUST = "#a9714b"
 FAILURE = "#d9453d"
 SUCCESS = "#2e9e5b"
 
+MARGIN = {"l": 64, "r": 8, "t": 10, "b": 44, "autoexpand": False}
+
 Trace = dict[str, Any]
 
 
-def figure(traces: list[Trace], height: int, **layout: Any) -> go.Figure:
+def figure(title: str, traces: list[Trace], height: int, **layout: Any) -> go.Figure:
     """Skips Plotly's validation, which takes longer than the physics; the tests validate instead."""
     base = {
         "height": height,
-        "margin": {"l": 0, "r": 8, "t": 8, "b": 0},
-        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+        "title": {"text": title},
+        # Fixed margins and no template: both would cost every redraw.
+        "margin": MARGIN,
+        "template": {},
     }
     return go.Figure({"data": traces, "layout": base | layout}, _validate=False)
 
 
 def axis(title: str, **settings: Any) -> dict[str, Any]:
-    return {"title": {"text": title, "standoff": 8}, "automargin": True, "zeroline": False, **settings}
+    return {"title": {"text": title}, "zeroline": False, "ticklabelstandoff": 4, **settings}
 
 
 def line(name: str, x: Floats, y: Floats, colour: str, width: float = 2, dash: str = "solid", **more: Any) -> Trace:

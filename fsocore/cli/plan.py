@@ -61,7 +61,7 @@ def _summary(result: "Plan") -> Iterator[str]:
         yield f"\n{result.fixes.summary}"
         rows, cautions = wording.fix_table(result)
         for row in rows:
-            yield "  " + "".join(f"{cell:<24}" for cell in row).rstrip()
+            yield "  " + "".join(f"{cell:<22}" for cell in row).rstrip()
         yield from (f"  {caution}" for caution in cautions)
     if result.headroom:
         yield f"\n{result.headroom.summary}"

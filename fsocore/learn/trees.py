@@ -1,19 +1,18 @@
-"""Regression trees as plain arrays, and the one kernel that evaluates them."""
+"""Regression trees as plain arrays."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple, Self
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
 from fsocore.errors import ModelError
+from fsocore.learn.tree_kernel import kernel_for
 from fsocore.physics.arrays import Floats
 
 LEAF = -1
-_BLOCK_ROWS = 512
 # One tree stays in the processor's cache for a whole chunk of rows.
 _CHUNK_ROWS = 16_384
 
@@ -57,10 +56,11 @@ class Trees:
         if rows.ndim != 2 or rows.shape[1] != self._feature_count:
             raise ModelError(f"The model takes {self._feature_count} columns, not shape {rows.shape}.")
         mean, spread = np.zeros(len(rows)), np.zeros(len(rows))
+        kernel = kernel_for(len(rows) * len(self._roots))
 
         def evaluate(start: int) -> None:
             chunk = slice(start, start + _CHUNK_ROWS)
-            _evaluate(
+            kernel(
                 self._nodes.view(np.float32),
                 self._nodes,
                 self._roots,
@@ -104,58 +104,3 @@ def _link_nodes(arrays: TreeArrays, feature_bits: int) -> NDArray[np.uint32]:
         left = 2 * np.cumsum(is_split, dtype=np.uint32) + np.uint32(start) - 1
         nodes[start:end, 1] = (left << feature_bits | feature.astype(np.uint32)) * is_split
     return nodes.ravel()
-
-
-def _compile(kernel: Callable[..., None]) -> Any:
-    try:
-        return numba.njit(nogil=True, cache=True)(kernel)
-    except RuntimeError:  # Numba found no writable folder for its cache.
-        return numba.njit(nogil=True)(kernel)
-
-
-@_compile
-def _evaluate(
-    values: NDArray[np.float32],
-    links: NDArray[np.uint32],
-    roots: NDArray[np.uint32],
-    feature_bits: int,
-    cells: NDArray[np.float32],
-    mean: Floats,
-    spread: Floats,
-) -> None:
-    """Walk a block of rows down each tree in step, without branches, so that their memory reads overlap.
-
-    Indices are unsigned, which spares Numba's test for negative ones.
-    """
-    one, two, shift = np.uint64(1), np.uint64(2), np.uint64(feature_bits)
-    feature_mask = (one << shift) - one
-    row_count = len(mean)
-    width = np.uint64(len(cells) // row_count)
-    node_of = np.empty(_BLOCK_ROWS, np.uint32)
-    walking = np.empty(_BLOCK_ROWS, np.uint32)
-    for root in roots:
-        for start in range(0, row_count, _BLOCK_ROWS):
-            size = min(_BLOCK_ROWS, row_count - start)
-            for lane in range(size):
-                node_of[lane] = root
-                walking[lane] = lane
-            active = np.uint64(size if links[two * root + one] else 0)
-            while active:
-                kept = np.uint64(0)
-                for position in range(active):
-                    row = walking[position]
-                    at = two * node_of[row]
-                    link = np.uint64(links[at + one])
-                    cell = cells[(np.uint64(start) + row) * width + (link & feature_mask)]
-                    child = (link >> shift) + np.uint64(cell > values[at])
-                    node_of[row] = child
-                    walking[kept] = row
-                    kept += np.uint64(links[two * child + one] != 0)
-                active = kept
-            for lane in range(size):
-                leaf = np.float64(values[two * node_of[lane]])
-                mean[start + lane] += leaf
-                spread[start + lane] += leaf * leaf
-    for index in range(row_count):
-        mean[index] /= len(roots)
-        spread[index] = np.sqrt(max(0.0, spread[index] / len(roots) - mean[index] * mean[index]))

@@ -55,7 +55,7 @@ class Conditions:
         """Broadcast numbers and arrays to one length. What is left out is not stated."""
         stated = {name: value for name, value in columns.items() if value is not None}
         values = {field.name: np.nan for field in fields(cls) if field.name != "causes"} | stated
-        shape = np.broadcast_shapes((1,), np.shape(causes), *(np.shape(value) for value in stated.values()))
+        shape = np.broadcast_shapes((1,), np.shape(causes), *map(np.shape, stated.values()))
         return cls(
             causes=np.full(shape, causes, np.uint8),
             **{name: np.full(shape, value, np.float64) for name, value in values.items()},

@@ -5,7 +5,7 @@ import streamlit as st
 from fsocore.ui import state
 from fsocore.ui.text import escape, markdown_table
 from fsocore.whatif import wording
-from fsocore.whatif.planner import FOREST_NOTE, Plan
+from fsocore.whatif.planner import Plan
 
 _ALERTS = {"up": st.success, "marginal": st.warning, "down": st.error}
 _HEADLINE_HELP = {
@@ -22,8 +22,9 @@ def verdict(plan: Plan) -> None:
 
 
 def figures(plan: Plan) -> None:
-    for column, (label, forest, physics) in zip(st.columns(4), wording.figures(plan), strict=False):
-        column.metric(
+    row = st.container(horizontal=True, key="figures")
+    for label, forest, physics in wording.figures(plan)[:4]:
+        row.metric(
             f"{label}, by forest",
             forest,
             f"physics {physics}",
@@ -33,7 +34,9 @@ def figures(plan: Plan) -> None:
             border=True,
         )
     st.caption(
-        f"{FOREST_NOTE} Here it is {wording.interval(plan)}.  \n" + " ".join(plan.caveats),
+        "The random forest learned from the physics formulas, not from field measurements: that is why the two "
+        f"nearly coincide.  \nIts 90% interval, {wording.interval(plan)}, measures only that fit. "
+        + " ".join(plan.caveats)
     )
 
 

@@ -27,8 +27,11 @@ def bound(name: str, value: Any, on_change: OnChange) -> dict[str, Any]:
     key = f"{name}-{generation}"
 
     def changed() -> None:
-        st.session_state[f"shown:{name}"] = generation, st.session_state[key]
-        on_change(st.session_state[key])
+        latest, before = st.session_state[f"shown:{name}"]
+        # Streamlit also reports a replaced widget as changed, if the browser still sends its value.
+        if latest == generation and (chosen := st.session_state[key]) != before:
+            st.session_state[f"shown:{name}"] = generation, chosen
+            on_change(chosen)
 
     return {"key": key, "on_change": changed}
 
@@ -81,6 +84,18 @@ def select(
         placeholder=placeholder,
         **bound(f"select_{choice.name}", value, on_change),
     )
+
+
+def folded(section: Callable[..., Any], title: str, draw: Callable[..., None], *arguments: Any) -> None:
+    """An expander or popover whose contents cost nothing while it is closed."""
+    container = section(title, key=f"open:{title}", on_change="rerun")
+    if container.open:
+        with container:
+            draw(*arguments)
+
+
+def fold(title: str) -> None:
+    st.session_state[f"open:{title}"] = False
 
 
 @cache

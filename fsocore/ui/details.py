@@ -12,23 +12,19 @@ from fsocore.whatif.planner import Plan
 
 
 def details(plan: Plan) -> None:
-    section = st.expander("Itemised budget, bit error rate and rival models", key="details", on_change="rerun")
-    if not section.open:
-        return
     tables: dict[str, list[Sequence[str]]] = {
         "budget": [("Budget, by physics", "Value"), *wording.budget_lines(plan)],
         "figures": [("Figure", "Forest", "Physics"), *wording.figures(plan)],
         "rivals": [("Other reading of this weather", "Attenuation", "Margin"), *wording.doubt_lines(plan)],
     }
-    with section:
-        for column, (name, rows) in zip(st.columns(3, gap="medium"), tables.items(), strict=True):
-            with column:
-                st.markdown(markdown_table(rows))
-                records = [dict(zip(rows[0], row, strict=True)) for row in rows[1:]]
-                table_download("Download as CSV", f"{name}.csv", records.copy)
-        st.caption(
-            "The paper's Eq. 7 compares optical power with electrical noise, so it reads 51 dB on a link that "
-            "only just works. It plays no part in the verdict."
-        )
-        result = json.dumps(plan.as_dict(), indent=2)
-        st.download_button("Download the whole result as JSON", result, "plan.json", on_click="ignore")
+    for column, (name, rows) in zip(st.columns(3, gap="medium"), tables.items(), strict=True):
+        with column:
+            st.markdown(markdown_table(rows))
+            records = [dict(zip(rows[0], row, strict=True)) for row in rows[1:]]
+            table_download("Download as CSV", f"{name}.csv", records.copy)
+    st.caption(
+        "The paper's Eq. 7 compares optical power with electrical noise, so it reads 51 dB on a link that "
+        "only just works. It plays no part in the verdict."
+    )
+    result = json.dumps(plan.as_dict(), indent=2)
+    st.download_button("Download the whole result as JSON", result, "plan.json", on_click="ignore")

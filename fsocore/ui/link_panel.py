@@ -11,12 +11,20 @@ from fsocore.link.settings import RATING_KEYS, Link
 from fsocore.quantities import LINK
 from fsocore.ui import controls, state
 
-
-def length_slider() -> None:
-    controls.slider(LINK["length_km"], state.link().length_km, lambda value: state.update(length_km=value))
+_ACROSS = 5
 
 
-def preset_select() -> None:
+def link_panel() -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        controls.slider(LINK["length_km"], state.link().length_km, lambda value: state.update(length_km=value))
+        _preset_select()
+        show_all = st.toggle("All link settings", key="link_settings")
+    with st.container(border=show_all):
+        if show_all:
+            _settings()
+
+
+def _preset_select() -> None:
     def choose(name: str | None) -> None:
         if name:
             state.apply(lambda current: replace(current, link=preset_link(name, current.link)))
@@ -24,13 +32,13 @@ def preset_select() -> None:
     controls.select(PRESET, matching_preset(state.link()), choose, PRESET_LABELS.__getitem__, "Custom")
 
 
-def settings_panel() -> None:
+def _settings() -> None:
     link = state.link()
     state.show_problems("link")
     names = [name for name in LINK if name not in RATING_KEYS]
-    columns = st.columns(4)
-    for index, name in enumerate(names):
-        with columns[index * len(columns) // len(names)]:
+    boxes = [box for _ in range(0, len(names), _ACROSS) for box in st.columns(_ACROSS)]
+    for name, box in zip(names, boxes, strict=False):
+        with box:
             value = round(link.threshold_dbm, 2) if name == "sensitivity_dbm" else getattr(link, name)
             controls.number(LINK[name], value, partial(_set, name))
     _rating_form(link)
@@ -65,3 +73,6 @@ def _rating_form(link: Link) -> None:
             value = getattr(link, name)
             box.text_input(LINK[name].title, "" if value is None else f"{value:g}", key=name)
         button.form_submit_button("Use this rating", on_click=use)
+    if link.sensitivity_dbm is None:
+        keep = partial(_set, "sensitivity_dbm", f"{link.threshold_dbm:.2f}")
+        st.button("Replace the rating by its sensitivity", on_click=keep)

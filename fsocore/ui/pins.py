@@ -1,7 +1,5 @@
 """Pinned scenarios, side by side."""
 
-from functools import partial
-
 import streamlit as st
 
 from fsocore.ui import state
@@ -22,6 +20,7 @@ def _pins() -> list[Plan]:
 def pin_button() -> None:
     def pin() -> None:
         _pins().append(plan_scenario(state.scenario()))
+        st.toast("Pinned. The comparison is below the first charts.")
 
     is_pinned = any(pin.scenario == state.scenario() for pin in _pins())
     is_full = len(_pins()) >= MAX_PINS
@@ -52,11 +51,14 @@ def pinned_table(now: Plan) -> None:
         with st.popover("Restore or remove"):
             for index, pin in enumerate(pins):
                 with st.container(horizontal=True):
-                    restore = partial(state.apply, partial(lambda kept, _: kept, pin.scenario))
-                    st.button(f"Restore {index + 1}", on_click=restore)
+                    st.button(f"Restore {index + 1}", on_click=_restore, args=(pin,))
                     st.button(f"Remove {index + 1}", on_click=pins.__delitem__, args=(index,))
         table_download(
             "Download the comparison",
             "scenarios.csv",
             lambda: [wording.record(plan) for plan in plans.values()],
         )
+
+
+def _restore(pin: Plan) -> None:
+    state.apply(lambda _: pin.scenario)

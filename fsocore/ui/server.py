@@ -3,6 +3,7 @@
 import runpy
 import socket
 import sys
+import time
 from collections.abc import Iterable
 from threading import Thread
 
@@ -11,6 +12,7 @@ from fsocore.errors import FsoError, quote
 from fsocore.paths import APP_ROOT
 
 _LOCAL_NAMES = ("localhost", "127.0.0.1", "::1")
+_FIRST_VISIT_S = 2.0
 _WILDCARDS = ("0.0.0.0", "::")
 
 
@@ -34,8 +36,12 @@ def serve(port: int | None = None, address: str = "127.0.0.1", allowed_hosts: It
 
 
 def _warm_up() -> None:
-    """Load the forest and its kernel while the browser is still loading the page."""
-    fsocore.plan(fsocore.Weather(10))
+    """Load the forest now, and Numba once a browser that opened at the start has had its first numbers."""
+    from fsocore.whatif.sweeps import sweep_weather
+
+    result = fsocore.plan(fsocore.Weather(10))
+    time.sleep(_FIRST_VISIT_S)
+    sweep_weather(result, "visibility_km")
 
 
 def _check_can_listen(address: str, port: int | None) -> None:

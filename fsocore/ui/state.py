@@ -17,10 +17,8 @@ def scenario() -> Scenario:
     """A new session starts from its URL."""
     if "scenario" not in st.session_state:
         st.session_state.scenario, problems = scenario_from_query(st.query_params.to_dict())
-        st.session_state.problems = [
-            f"Part of this page's address was ignored, and its default is shown instead. {problem}"
-            for problem in problems[:_MAX_PROBLEMS_SHOWN]
-        ]
+        lead = "Part of this page's address was ignored, so the result below is not the one that was shared."
+        st.session_state.problems = [lead, *problems[:_MAX_PROBLEMS_SHOWN]] if problems else []
         st.session_state.problem_place = "page"
     current: Scenario = st.session_state.scenario
     return current
@@ -36,7 +34,7 @@ def weather_source() -> str:
     return str(source) if weather == scenario().weather else ""
 
 
-def apply(change: Callable[[Scenario], Scenario], place: str = "page", source: str = "") -> None:
+def apply(change: Callable[[Scenario], Scenario], place: str = "page", source: str = "") -> bool:
     """Make a change, or keep the scenario and leave the reason for `show_problems` at that place."""
     try:
         st.session_state.scenario = change(scenario())
@@ -46,6 +44,7 @@ def apply(change: Callable[[Scenario], Scenario], place: str = "page", source: s
     except FsoError as error:
         st.session_state.problems = [f"Not applied. {error}"]
         st.session_state.problem_place = place
+    return not st.session_state.problems
 
 
 def update(place: str = "page", /, **values: Any) -> None:

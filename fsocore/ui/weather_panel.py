@@ -25,13 +25,12 @@ def weather_panel(plan: Plan) -> None:
     bound = " (reported as under this)" if weather.visibility_is_upper_bound else ""
     controls.slider(WEATHER["visibility_km"], weather.visibility_km, partial(_set, "visibility_km"), note=bound)
     cause = weather.cause if weather.cause in _CAUSES else "unknown"
-    st.segmented_control(
+    st.pills(
         CAUSE.label,
         _CAUSES,
         default=cause,
         required=True,
         help=CAUSE.help,
-        width="stretch",
         **controls.bound("cause", cause, _choose_cause),
     )
     for word, name in AMOUNT_OF_CAUSE.items():
@@ -41,15 +40,9 @@ def weather_panel(plan: Plan) -> None:
     for name in ("temperature_c", "humidity_pct"):
         controls.slider(WEATHER[name], getattr(weather, name), partial(_set, name), optional=True)
 
-    for title, draw in (
-        ("Type exact values", _exact_values),
-        ("Physics models", _models),
-        ("Inputs with no physical effect", _without_effect),
-    ):
-        section = st.expander(title, key=f"section_{draw.__name__}", on_change="rerun")
-        if section.open:
-            with section:
-                draw(plan)
+    controls.folded(st.expander, "Type exact values", _exact_values, plan)
+    controls.folded(st.expander, "Physics models", _models, plan)
+    controls.folded(st.expander, "Inputs with no physical effect", _without_effect, plan)
 
 
 def _exact_values(plan: Plan) -> None:

@@ -62,8 +62,8 @@ class Weather:
         kind = " (MOR)" if self.visibility_kind == "mor" else ""
         cause = "of unknown cause" if self.cause == "unknown" else f"in {self.cause}"
         amounts = [
-            f", {word} {WEATHER[name].show(value)}"
-            for word, name in AMOUNT_OF_CAUSE.items()
+            f"{' of' if word == self.cause else f', {word}'} {WEATHER[name].show(value)}"
+            for word, name in sorted(AMOUNT_OF_CAUSE.items(), key=lambda item: item[0] != self.cause)
             if (value := getattr(self, name))
         ]
         return f"visibility {bound}{WEATHER['visibility_km'].show(self.visibility_km)}{kind} {cause}" + "".join(amounts)

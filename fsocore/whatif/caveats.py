@@ -20,7 +20,7 @@ _SHAPE_THE_LOSS = ("visibility_km", "rain_mm_h", "snow_mm_h", "dust_mg_m3")
 def convention_caveat(visibility_kind: str) -> str:
     if visibility_kind == "mor":
         return "Visibility is taken as instrument MOR (5% contrast) and multiplied by 1.306."
-    return "Visibility is taken at 2% contrast, the more cautious convention."
+    return "Visibility is taken at 2% contrast, which is cautious."
 
 
 def row_caveats(
@@ -63,6 +63,6 @@ def link_caveats(link: Link) -> Iterator[str]:
         yield f"A beam under {TRACKING_BELOW_MRAD} mrad needs active tracking, or building sway will break the link."
     if link.sensitivity_dbm is None:
         yield (
-            f"The vendor's rating stands for a sensitivity of {link.threshold_dbm:.1f} dBm. It also fixes the "
-            "whole budget, so a change of power or optics needs a new rating."
+            f"The vendor's rating stands for a sensitivity of {link.threshold_dbm:.1f} dBm. A rating cancels "
+            "any change of power or optics: to try one, give that sensitivity in its place."
         )

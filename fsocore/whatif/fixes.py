@@ -82,7 +82,7 @@ def _caution(setting: str, value: float | None, link: Link) -> str:
         retina = ", and this wavelength reaches the retina" if link.wavelength_nm < _EYE_SAFER_FROM_NM else ""
         return f"Laser safety: more power can raise the laser class{retina}. Have it assessed to IEC 60825."
     if value is not None and setting == "divergence_mrad" and value < TRACKING_BELOW_MRAD:
-        return "A beam this narrow needs active tracking."
+        return f"A beam under {TRACKING_BELOW_MRAD} mrad needs active tracking."
     return ""
 
 
@@ -99,5 +99,5 @@ def _summary(link: Link, options: list[Fix], is_down: bool, together: bool, best
         return "No optical fix: no real terminal works in this weather. Use a radio or fibre backup."
     return (
         f"No optical fix at {LINK['length_km'].show(link.length_km)}: no real terminal {goal}. "
-        f"Use a radio or fibre backup, or {int(np.ceil(link.length_km / length_km))} hops."
+        f"Use a radio or fibre backup, or at least {int(np.ceil(link.length_km / length_km))} hops."
     )

@@ -4,16 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fsocore.learn.planner_forest import planner_forest
 from fsocore.link.budget import budget
 from fsocore.physics.arrays import Floats
-from fsocore.physics.causes import VISIBILITY_FLOOR_KM
+from fsocore.physics.attenuation import losses
+from fsocore.physics.causes import VISIBILITY_FLOOR_KM, resolve
 from fsocore.quantities import WEATHER
-from fsocore.whatif.estimate import Estimate, estimate_scenario
+from fsocore.whatif.estimate import Estimate
 from fsocore.whatif.grids import round_numbers
 from fsocore.whatif.scenario import Scenario
 
 _MOST_RAIN_MM_H = WEATHER["rain_mm_h"].span[1]
-_COARSE_STEP = 40
+_FIRST_WINDOW = 6
 
 
 @dataclass(frozen=True)
@@ -43,19 +45,22 @@ def find_headroom(scenario: Scenario, point: Estimate, may_be_dust: bool) -> Hea
         if visibility_km
         else f"The link holds down to {km(VISIBILITY_FLOOR_KM)} of visibility in {cause}"
     )
-    by_dust = f" ({km(in_dust_km)} in dust)" if in_dust_km and cause != "dust" else ""
+    by_dust = f" ({km(in_dust_km)} in dust)" if in_dust_km and in_dust_km < scenario.weather.visibility_km else ""
     by_rain = f"fails in rain of {mm_h(rain_mm_h)}" if rain_mm_h else f"holds in {mm_h(_MOST_RAIN_MM_H)} of rain"
     return Headroom(f"{by_visibility}{by_dust}. It {by_rain}.", visibility_km, in_dust_km, rain_mm_h)
 
 
 def _first_failure(scenario: Scenario, name: str, worsening: Floats) -> float | None:
-    """A coarse pass finds the stretch, and a fine pass the value."""
-
-    def first(indices: np.ndarray) -> int | None:
-        loss_db_km = estimate_scenario(scenario, **{name: worsening[indices]}).worse_db_km
-        fails = budget(scenario.link, loss_db_km).margin_db < 0
-        return int(indices[np.argmax(fails)]) if fails.any() else None
-
-    coarse = first(np.arange(len(worsening))[::-_COARSE_STEP][::-1]) if len(worsening) else None
-    fine = None if coarse is None else first(np.arange(max(0, coarse - _COARSE_STEP), coarse + 1))
-    return None if fine is None else float(worsening[fine])
+    """Physics finds the place. The forest, which costs more a row, then moves it back as far as it also fails."""
+    weather, link = scenario.weather, scenario.link
+    bearable_db_km = float(budget(link, 0.0).margin_db) / link.length_km
+    resolved = resolve(weather.conditions(**{name: worsening}), link.wavelength_nm, weather.visibility_kind)
+    physics_fails = losses(resolved, link.wavelength_nm, scenario.models).total_db_km > bearable_db_km
+    first, window = int(np.argmax(np.append(physics_fails, True))), _FIRST_WINDOW
+    while first:
+        start = max(0, first - window)
+        fails = planner_forest().predict(resolved.take(slice(start, first)), link.wavelength_nm).db_km > bearable_db_km
+        if not fails.any():
+            break
+        first, window = start + int(np.argmax(fails)), 2 * window
+    return float(worsening[first]) if first < len(worsening) else None

@@ -19,11 +19,6 @@ from fsocore.whatif.headroom import Headroom, find_headroom
 from fsocore.whatif.scenario import Scenario
 from fsocore.whatif.verdict import POSSIBLE_DUST, Trial, Verdict, judge, trial
 
-FOREST_NOTE = (
-    "The forest and the physics nearly coincide because the forest learned from these formulas, not from "
-    "field measurements. Its 90% interval measures only that fit."
-)
-
 
 @dataclass(frozen=True)
 class Outcome:
@@ -114,7 +109,7 @@ def plan_scenario(scenario: Scenario) -> Plan:
     caveats = [convention_caveat(weather.visibility_kind), *(text for rows, text in flagged if rows[0])]
     if POSSIBLE_DUST in test.doubts_db_km:
         dusty_db = float(budget(link, test.doubts_db_km[POSSIBLE_DUST]).margin_db)
-        caveats.append(f"The haze could be dust, which would leave a margin of {dusty_db:+.1f} dB.")
+        caveats.append(f"If the haze is dust, the margin is {dusty_db:+.1f} dB.")
     model, physics = (outcome(link, float(loss[0])) for loss in (point.model_db_km, point.physics_db_km))
     return Plan(scenario, verdict, reason, model, physics, (*caveats, *link_caveats(link)), point, test)
 

@@ -14,9 +14,13 @@ def decibels(value: float, unit: str = "dB", sign: str = "") -> str:
     return f"{value:{sign},.{0 if abs(value) >= 1000 else 1}f} {unit}"
 
 
+def _three_digits(value: float) -> str:
+    return f"{value:,.0f}" if value >= 99.95 or not value else f"{value:#.3g}"
+
+
 _FIGURES: dict[str, Callable[[Outcome], str]] = {
-    "Attenuation": lambda result: f"{significant(result.attenuation_db_km)} dB/km",
-    "Operating range": lambda result: f"{significant(result.range_km)} km",
+    "Attenuation": lambda result: f"{_three_digits(result.attenuation_db_km)} dB/km",
+    "Operating range": lambda result: f"{_three_digits(result.range_km)} km",
     "SNR": lambda result: decibels(result.snr_db),
     "Margin": lambda result: decibels(result.margin_db, sign="+"),
     "Bit error rate": lambda result: "< 1e-15" if result.ber < 1e-15 else f"{result.ber:.2g}",
@@ -63,7 +67,9 @@ def fix_table(plan: Plan) -> tuple[list[list[str]], list[str]]:
     for fix in plan.fixes.options:
         quantity = LINK[fix.setting]
         values = [getattr(fix, field) for field in goals.values()]
-        cells = [f"not by {quantity.show(fix.limit)}" if value is None else quantity.show(value) for value in values]
+        cells = [
+            f"not even at {quantity.show(fix.limit)}" if value is None else quantity.show(value) for value in values
+        ]
         rows.append([quantity.label, quantity.show(getattr(plan.scenario.link, fix.setting)), *cells])
     return rows, [fix.caution for fix in plan.fixes.options if fix.caution]
 

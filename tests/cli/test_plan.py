@@ -59,6 +59,6 @@ def test_planning_loads_no_heavy_library():
     script = (
         "import sys; from fsocore.cli.main import commands;"
         "commands(['plan', '--visibility-km', '2'], standalone_mode=False);"
-        "print({'sklearn', 'pandas', 'streamlit', 'miepython'} & set(sys.modules))"
+        "print({'sklearn', 'pandas', 'streamlit', 'miepython', 'numba'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).endswith("set()\n")

@@ -5,6 +5,7 @@ import pytest
 from sklearn.ensemble import RandomForestRegressor
 
 from fsocore import FsoError
+from fsocore.learn import tree_kernel
 from fsocore.learn.trees import TreeArrays, Trees
 
 
@@ -52,3 +53,13 @@ def test_concurrent_callers_get_the_same_answer():
     with ThreadPoolExecutor(4) as pool:
         answers = list(pool.map(lambda threads: trees.mean_and_spread(rows, threads)[0], [1, 2, 3, 4]))
     assert all(np.array_equal(answer, answers[0]) for answer in answers)
+
+
+def test_the_interpreted_kernel_equals_the_compiled_one(monkeypatch):
+    _, trees, rng = fitted(14)
+    rows = rng.normal(size=(20, 14))
+    answers = []
+    for walks in (10**6, 0):
+        monkeypatch.setattr(tree_kernel, "_walks_before_compiling", walks)
+        answers.append(trees.mean_and_spread(rows))
+    np.testing.assert_allclose(*answers, rtol=1e-12)

@@ -150,7 +150,7 @@ def test_charts_are_valid_plotly_and_the_waterfall_adds_up(weather):
     drawn += [chart(result) for chart in (charts.distance_chart, charts.causes_chart, charts.budget_chart)]
     for figure in drawn:
         assert {"Forest", "Physics"} <= {trace.name for trace in go.Figure(figure.to_dict()).data}
-    *steps, margin = drawn[-1].data[0].y
+    *steps, margin = drawn[-1].data[0].x
     assert sum(steps) == pytest.approx(margin) == budget(Link(), result.physics.attenuation_db_km).margin_db
 
 

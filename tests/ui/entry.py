@@ -1,0 +1,3 @@
+from fsocore.ui.shell import main
+
+main()
