@@ -64,7 +64,7 @@ class Conditions:
     def __len__(self) -> int:
         return len(self.visibility_km)
 
-    def take(self, rows: Flags | slice) -> Self:
+    def take(self, rows: Flags | NDArray[np.intp] | slice) -> Self:
         return type(self)(**{name: values[rows] for name, values in vars(self).items()})
 
     def has(self, cause: Cause) -> Flags:

@@ -12,7 +12,9 @@ class PowerLaw(NamedTuple):
     exponent: float
 
     def db_km(self, rate_mm_h: Numbers) -> Floats:
-        return np.asarray(self.scale * np.power(rate_mm_h, self.exponent))
+        # Most rows are dry, and zero is the slowest base for a power.
+        powered = np.power(rate_mm_h, self.exponent, out=np.zeros(np.shape(rate_mm_h)), where=rate_mm_h != 0)
+        return np.asarray(self.scale * powered)
 
     def rate_mm_h(self, loss_db_km: Numbers) -> Floats:
         return np.asarray(np.power(loss_db_km / self.scale, 1 / self.exponent))

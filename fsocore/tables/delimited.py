@@ -33,7 +33,9 @@ def read_delimited(data: bytes, knows: KnowsHeader) -> Grid:
     del text
     width = len(header.names)
     check_shape(max(body.count(b"\n"), body.count(b"\r")), width)
-    if not width or not body.strip():
+    if not width and body.strip():
+        raise TableError("It has no header. Put a row of column names above the data.")
+    if not body.strip():
         raise TableError("It has no rows of data.")
 
     uneven: dict[int, str] = {}
@@ -57,7 +59,7 @@ def read_delimited(data: bytes, knows: KnowsHeader) -> Grid:
         cells = _put_back(cells, uneven, separator, has_extra_cells)
     if b'"' in body:
         _refuse_open_quote(cells, separator, header.end + 1)
-    return Grid(cells.rename_columns(header.names), header.end + 1, has_extra_cells, separator)
+    return Grid(cells.rename_columns(header.names), header.end + 1, has_extra_cells, separator == ",")
 
 
 def _split(row: str, separator: str) -> list[str]:

@@ -75,6 +75,9 @@ def _as_text(column: Any) -> Any:
     """Put an apostrophe before any cell that a spreadsheet would run as a formula."""
     import pyarrow.compute as pc
 
+    starts = pc.unique(pc.utf8_slice_codeunits(column, 0, 1)).to_pylist()
+    if not any(start and (start in "=@+-" or start.isspace()) for start in starts):
+        return column
     distinct = pc.unique(column)
     risky = pc.and_not(
         pc.match_substring_regex(distinct, _FORMULA_START), pc.match_substring_regex(distinct, _HARMLESS)

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 
 class Grid(NamedTuple):
-    """Text cells, empty rows included. `separator` is None where the format stores numbers as numbers."""
+    """Text cells, empty rows included. `points_are_decimal` where 1.500 cannot mean 1500."""
 
     cells: pa.Table
     first_line: int
     has_extra_cells: NDArray[bool_] | None = None
-    separator: str | None = None
+    points_are_decimal: bool = True

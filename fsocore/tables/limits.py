@@ -3,7 +3,7 @@
 from fsocore.errors import TableError
 
 MAX_BYTES = 1_000_000_000
-MAX_ROWS = 20_000_000
+MAX_ROWS = 10_000_000
 MAX_COLUMNS = 2_000
 MAX_CELLS = 200_000_000
 

@@ -18,7 +18,7 @@ from fsocore.tables.read import Table
 
 MISSING_WORDS = ("", "m", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "–", "—", "missing")
 
-_PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?$"
+_PLAIN = r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,2})?"
 _NUMBER_AND_UNIT = re.compile(r"([-+]?[\d.,][\d.,' ]*?(?:[eE][-+]?\d{1,2})?)\s*([^\d.,' ].*)?", re.ASCII)
 _MARKS = {"point": (".", ","), "comma": (",", ".")}
 _SHAPES = {
@@ -57,7 +57,7 @@ def read_numbers(
     is_plain = texts.str.fullmatch(_PLAIN).to_numpy()
     readings = np.full((len(texts), 2), np.nan)
     readings[is_plain] = np.asarray(pc.cast(pa.array(texts[is_plain]), pa.float64()))[:, None]
-    points_are_decimal = table.separator in (None, ",") and decimal != "comma"
+    points_are_decimal = table.points_are_decimal and decimal != "comma"
     doubtful = ~is_plain | (False if points_are_decimal else texts.str.fullmatch(r".*\.\d{3}").to_numpy())
     missing = is_missing(texts)
     if (doubtful := doubtful & ~missing).any():

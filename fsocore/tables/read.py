@@ -37,7 +37,7 @@ class Table:
     cells: pd.DataFrame
     lines: NDArray[np.intp]
     has_extra_cells: NDArray[np.bool_]
-    separator: str | None
+    points_are_decimal: bool
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -109,4 +109,4 @@ def _tidy(name: str, grid: Grid) -> Table:
     cells = grid.cells.select(kept)
     cells = cells if len(rows) == len(cells) else cells.take(rows)
     has_extra_cells = np.zeros(len(rows), bool) if grid.has_extra_cells is None else grid.has_extra_cells[rows]
-    return Table(name, cells.to_pandas(), rows + grid.first_line, has_extra_cells, grid.separator)
+    return Table(name, cells.to_pandas(), rows + grid.first_line, has_extra_cells, grid.points_are_decimal)

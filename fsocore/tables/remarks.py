@@ -26,9 +26,9 @@ class Remarks:
         if rows.any():
             self._remarks.append(_Remark(rows, text, cells))
 
-    def withdraw(self, rows: NDArray[np.bool_], subject: str) -> None:
+    def withdraw(self, rows: NDArray[np.bool_], subjects: tuple[str, ...]) -> None:
         for remark in self._remarks:
-            if remark.text.startswith(subject):
+            if remark.text.startswith(subjects):
                 remark.rows = remark.rows & ~rows
 
     @property

@@ -32,8 +32,12 @@ def read_workbook(data: bytes, knows: KnowsHeader) -> Grid:
     if not header.names or not rows:
         raise TableError("It has no rows of data.")
     columns = [pa.array(list(map(_text, column)), pa.large_string()) for column in zip(*rows, strict=True)]
-    return Grid(pa.table(columns, names=header.names), header.end + 1)
+    return Grid(pa.table(columns, names=header.names), header.end + 1, points_are_decimal=False)
 
 
 def _text(cell: object) -> str:
-    return repr(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
+    if not isinstance(cell, float):
+        return str(cell)
+    text = repr(cell).removesuffix(".0")
+    # A fourth decimal sets a true number apart from text such as 1.500, which may be grouped digits.
+    return text + "0" if text[-4:-3] == "." and text[-3:].isdigit() else text

@@ -1,5 +1,6 @@
 """A table's rows as weather in our units, each either usable or skipped with a reason."""
 
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -119,7 +120,9 @@ class _Reader:
         if name not in self.columns:
             return np.full(len(self.table), np.nan)
         codes, words = pd.factorize(self._cells(name))
-        values = np.array([meaning(word.strip().lower()) for word in words], float)[codes]
+        values = np.array([meaning(unicodedata.normalize("NFKC", word).lower().strip(" .")) for word in words], float)[
+            codes
+        ]
         allowed = {"month": "1 to 12", "season": SEASON.allowed, "cause": f"{CAUSE.allowed}, METAR codes"}
         self._reject(name, np.isnan(values) & ~is_missing(self._cells(name)), "is not known", allowed[name])
         return values
@@ -131,7 +134,7 @@ class _Reader:
         visibility_km = reports["visibility_km"].to_numpy(float)
         decides = (visibility_km <= WEATHER["visibility_km"].high) | reports["denies_visibility"].to_numpy()
         values["visibility_km"] = np.where(decides, visibility_km, values["visibility_km"])
-        self.skipped.withdraw(decides, "visibility_km")
+        self.skipped.withdraw(decides, ("visibility_km", "cause"))
         causes |= reports["causes"].to_numpy(np.uint8)
         is_bound |= reports["is_upper_bound"].to_numpy(bool)
         for name in ("temperature_c", "humidity_pct", "wind_m_s", "pressure_hpa"):

@@ -1,5 +1,6 @@
 """Attenuation for every row of a weather table."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,9 +17,10 @@ from fsocore.tables.read import Source
 from fsocore.weather.observation import AMOUNT_OF_CAUSE
 from fsocore.weather.rows import read_weather
 from fsocore.whatif.caveats import convention_caveat, link_caveats, row_caveats
-from fsocore.whatif.estimate import estimate
+from fsocore.whatif.estimate import Estimate, estimate
 
 _DECIMALS = 6
+_CHUNK_ROWS = 1 << 17
 
 
 @dataclass(frozen=True)
@@ -67,21 +69,19 @@ def predict(
             f"{quote(rows.table.name)}: none of its {len(usable):,} rows can be predicted. "
             f"Line {rows.table.lines[0]}: {skipped[0]}. Check the visibility column and its unit."
         )
-    reported = rows.conditions.take(usable)
-    result = estimate(reported, link.wavelength_nm, visibility_kind, models)
-    for flagged, text in row_caveats(reported, rows.is_upper_bound[usable], result, visibility_kind):
-        rows.notes.add(_spread(flagged, usable) == 1, text)
+    results: dict[str, Floats] = defaultdict(lambda: np.full(len(usable), np.nan))
+    flagged: dict[str, Flags] = defaultdict(lambda: np.zeros(len(usable), bool))
+    positions = np.flatnonzero(usable)
+    for chunk in np.split(positions, range(_CHUNK_ROWS, len(positions), _CHUNK_ROWS)):
+        reported = rows.conditions.take(chunk)
+        result = estimate(reported, link.wavelength_nm, visibility_kind, models)
+        for name, values in _columns(result, link).items():
+            results[name][chunk] = values.round(_DECIMALS)
+        for applies, text in row_caveats(reported, rows.is_upper_bound[chunk], result, visibility_kind):
+            flagged[text][chunk] = applies
+    for text, applies in flagged.items():
+        rows.notes.add(applies, text)
 
-    numbers = {
-        "model_db_km": result.model_db_km,
-        "physics_db_km": result.physics_db_km,
-        "model_low_db_km": result.low_db_km,
-        "model_high_db_km": result.high_db_km,
-        "if_dust_db_km": result.if_dust_db_km(),
-        "margin_db": budget(link, result.worse_db_km).margin_db,
-        **{f"used_{name}": getattr(result.resolved, name) for name in ("visibility_km", *AMOUNT_OF_CAUSE.values())},
-    }
-    results = {name: _spread(values.round(_DECIMALS), usable) for name, values in numbers.items()}
     added = pd.DataFrame({**results, "skipped": skipped, "caveat": rows.notes.texts()}, copy=False)
     return Predictions(
         pd.concat([_renamed_apart(rows.table.cells, set(added.columns)), added], axis="columns"),
@@ -93,10 +93,16 @@ def predict(
     )
 
 
-def _spread(values: Floats | Flags, usable: Flags) -> Floats:
-    full = np.full(len(usable), np.nan)
-    full[usable] = values
-    return full
+def _columns(result: Estimate, link: Link) -> dict[str, Floats]:
+    return {
+        "model_db_km": result.model_db_km,
+        "physics_db_km": result.physics_db_km,
+        "model_low_db_km": result.low_db_km,
+        "model_high_db_km": result.high_db_km,
+        "if_dust_db_km": result.if_dust_db_km(),
+        "margin_db": budget(link, result.worse_db_km).margin_db,
+        **{f"used_{name}": getattr(result.resolved, name) for name in ("visibility_km", *AMOUNT_OF_CAUSE.values())},
+    }
 
 
 def _renamed_apart(cells: pd.DataFrame, results: set[str]) -> pd.DataFrame:

@@ -49,6 +49,8 @@ SAVED_AS = {
     "gzip": gzip.compress(CLEAN.encode()),
     "parquet": FRAME.to_parquet(),
     "xlsx": workbook(notes=pd.DataFrame({"about": ["a roof"]}), data=FRAME),
+    "xlsx of text": workbook(data=pd.read_csv(io.StringIO(EUROPEAN.replace("1500", "1.500")), sep=";", dtype=str)),
+    "full-width digits": CLEAN.replace("1500", "１５００").encode(),
     "frame": FRAME.set_index("time"),
 }
 
@@ -72,6 +74,11 @@ def test_uneven_rows_keep_their_place_and_their_text():
 
 def test_a_lone_column_of_decimal_commas():
     assert read_weather(b"visibility_km\n0,5\n12,25\n3\n").conditions.visibility_km.tolist() == [0.5, 12.25, 3]
+
+
+def test_a_spreadsheets_true_numbers_are_never_in_doubt():
+    data = workbook(data=pd.DataFrame({"visibility_m": [1.609], "note": ["2,5"]}))
+    assert read_numbers(read_table(data), "visibility_m")[0].tolist() == [1.609]
 
 
 def test_a_cell_may_hold_a_line_break():
@@ -123,12 +130,13 @@ def test_day_and_month_are_never_swapped_to_make_a_date_fit():
     [
         (b"", "no rows"),
         (b"visibility_km\n", "no rows"),
+        (b"1,2\n3,4\n", "no header"),
         (SAVED_AS["gzip"][:-12], "damaged"),
         (SAVED_AS["xlsx"][:500], "damaged"),
         (SAVED_AS["parquet"][:500], "damaged"),
         (workbook(january=FRAME, february=FRAME), "'january' and 'february' have the same columns"),
     ],
-    ids=["empty", "header only", "gzip", "xlsx", "parquet", "two sheets"],
+    ids=["empty", "header only", "no header", "gzip", "xlsx", "parquet", "two sheets"],
 )
 def test_unusable_files_name_the_cause(data, message):
     with pytest.raises(FsoError, match=message):
