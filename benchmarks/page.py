@@ -2,6 +2,8 @@
 
 import sys
 import time
+from collections import defaultdict
+from itertools import product
 from pathlib import Path
 from statistics import median
 
@@ -15,14 +17,18 @@ MINIMAL_APP = [
     *("--server.address", "127.0.0.1", "--browser.gatherUsageStats", "false", "--server.port"),
 ]
 VALUE = "[data-testid=stMetricValue]"
+SLIDER = "input[type=range][aria-label=Visibility]"
+SHOWN = """() => ({
+  numbers: document.querySelector('[data-testid=stMetricValue]').textContent,
+  charts: [...document.querySelectorAll('.js-plotly-plot')].at(-1)?.textContent,
+})"""
 
 # Times run from the key press to the frame after the last metric changed, and after the last chart did.
 WATCH = """() => {
   const read = (selector) => [...document.querySelectorAll(selector)].map((node) => node.innerHTML).join();
   const numbers = () => read('[data-testid=stMetricValue]');
-  const marks = () => read('.js-plotly-plot .cartesianlayer');
   window.timing = {};
-  let seen = {numbers: numbers(), charts: marks()};
+  let seen = numbers();
   addEventListener('keydown', (event) => { timing = {pressed: event.timeStamp, changed: performance.now()}; }, true);
   const painted = (name) => requestAnimationFrame(() => setTimeout(() => {
     timing[name] = performance.now() - timing.pressed;
@@ -30,7 +36,7 @@ WATCH = """() => {
   new MutationObserver((changes) => {
     timing.changed = performance.now();
     const now = numbers();
-    if (now !== seen.numbers) { seen.numbers = now; painted('numbers'); }
+    if (now !== seen) { seen = now; painted('numbers'); }
     if (changes.some((change) => change.target.closest?.('.js-plotly-plot .main-svg'))) painted('charts');
   }).observe(document.body, {subtree: true, childList: true, characterData: true, attributes: true});
 }"""
@@ -59,7 +65,7 @@ def moves_ms(browser, address):
     page = open_page(browser, address)
     page.wait_for_timeout(3000)
     page.evaluate(WATCH)
-    page.locator("input[type=range][aria-label=Visibility]").focus()
+    page.locator(SLIDER).focus()
     timings = []
     for _ in range(MOVES):
         page.keyboard.press("ArrowLeft")
@@ -70,26 +76,44 @@ def moves_ms(browser, address):
     return timings
 
 
+def driven_ms(browser, address):
+    """The same moves on the test driver's clock, which adds its own round trips to both apps."""
+    page = open_page(browser, address)
+    page.wait_for_timeout(3000)
+    slider, timings = page.locator(SLIDER), []
+    for _ in range(MOVES):
+        before = page.evaluate(SHOWN)
+        started = time.perf_counter()
+        slider.press("ArrowLeft")
+        timings.append({})
+        for part in before:
+            if before[part]:
+                page.wait_for_function(f"(before) => ({SHOWN})().{part} !== before", arg=before[part])
+                timings[-1][part] = 1000 * (time.perf_counter() - started)
+        page.wait_for_timeout(500)
+    page.context.close()
+    return timings
+
+
 def main():
+    clocks = {"in the page": moves_ms, "test driver": driven_ms}
+    timings = defaultdict(list)
     with chromium() as browser:
         starts = [(start_s(browser, MINIMAL_APP), start_s(browser, FSOCORE_APP)) for _ in range(STARTS)]
         with server(MINIMAL_APP) as (minimal, _), server() as (planner, process):
-            addresses = {"minimal": minimal, "clear": planner, "dust": planner + "/?visibility_km=6&cause=dust"}
-            timings = {name: [] for name in addresses}
-            for _ in range(ROUNDS):
-                for name, address in addresses.items():
-                    timings[name] += moves_ms(browser, address)
+            addresses = {"minimal": minimal, "haze": planner, "dust": planner + "/?visibility_km=6&cause=dust"}
+            for _, clock, name in product(range(ROUNDS), clocks, addresses):
+                timings[clock, name] += clocks[clock](browser, addresses[name])
             megabytes = psutil.Process(process.pid).memory_info().rss / 1e6
 
-    yardstick = median(timing["numbers"] for timing in timings.pop("minimal"))
-    print("| Median | Minimal app | Planner | Ratio |\n|:--|--:|--:|--:|")
-    for name, moves in timings.items():
-        for part in ("numbers", "charts"):
-            ours = median(timing[part] for timing in moves)
-            print(f"| Slider to {part}, {name} | {yardstick:.0f} ms | {ours:.0f} ms | {ours / yardstick:.2f} |")
+    print("| Median | Clock | Minimal app | Planner | Ratio |\n|:--|:--|--:|--:|--:|")
+    for clock, part, name in product(clocks, ("numbers", "charts"), ("haze", "dust")):
+        theirs = median(timing["numbers"] for timing in timings[clock, "minimal"])
+        ours = median(timing[part] for timing in timings[clock, name])
+        print(f"| Slider to {part}, {name} | {clock} | {theirs:.0f} ms | {ours:.0f} ms | {ours / theirs:.2f} |")
     theirs, ours = map(median, zip(*starts, strict=True))
-    print(f"| Server start to first numbers | {theirs:.2f} s | {ours:.2f} s | {ours / theirs:.2f} |")
-    print(f"\nServer memory after {2 * ROUNDS} sessions and {2 * ROUNDS * MOVES} moves: {megabytes:.0f} MB")
+    print(f"| Server start to first numbers | test driver | {theirs:.2f} s | {ours:.2f} s | {ours / theirs:.2f} |")
+    print(f"\nServer memory after {4 * ROUNDS} sessions and {4 * ROUNDS * MOVES} moves: {megabytes:.0f} MB")
 
 
 if __name__ == "__main__":

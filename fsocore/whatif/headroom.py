@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fsocore.learn.planner_forest import planner_forest
 from fsocore.link.budget import budget
@@ -15,7 +16,7 @@ from fsocore.whatif.grids import round_numbers
 from fsocore.whatif.scenario import Scenario
 
 _MOST_RAIN_MM_H = WEATHER["rain_mm_h"].span[1]
-_FIRST_WINDOW = 6
+_STEPS_BACK = 2 ** np.arange(9)
 
 
 @dataclass(frozen=True)
@@ -56,11 +57,14 @@ def _first_failure(scenario: Scenario, name: str, worsening: Floats) -> float | 
     bearable_db_km = float(budget(link, 0.0).margin_db) / link.length_km
     resolved = resolve(weather.conditions(**{name: worsening}), link.wavelength_nm, weather.visibility_kind)
     physics_fails = losses(resolved, link.wavelength_nm, scenario.models).total_db_km > bearable_db_km
-    first, window = int(np.argmax(np.append(physics_fails, True))), _FIRST_WINDOW
-    while first:
-        start = max(0, first - window)
-        fails = planner_forest().predict(resolved.take(slice(start, first)), link.wavelength_nm).db_km > bearable_db_km
-        if not fails.any():
-            break
-        first, window = start + int(np.argmax(fails)), 2 * window
+    first = int(np.argmax(np.append(physics_fails, True)))
+
+    def furthest_failing(steps_back: NDArray[np.intp]) -> int:
+        steps_back = np.unique(np.minimum(steps_back, first))
+        steps_back = steps_back[steps_back > 0]
+        loss_db_km = planner_forest().predict(resolved.take(first - steps_back), link.wavelength_nm).db_km
+        return int(steps_back[loss_db_km > bearable_db_km].max(initial=0))
+
+    rough = furthest_failing(_STEPS_BACK)
+    first -= furthest_failing(rough + rough * np.arange(8) // 8)
     return float(worsening[first]) if first < len(worsening) else None
