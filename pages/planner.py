@@ -6,9 +6,6 @@ from fsocore.ui import answer, controls, pins, planner_charts, real_weather, sta
 from fsocore.ui.details import details
 from fsocore.ui.link_panel import file_panel, link_panel
 from fsocore.ui.weather_panel import weather_panel
-from fsocore.whatif.planner import plan_scenario
-
-plan = plan_scenario(state.scenario())
 
 with st.container(horizontal=True, vertical_alignment="center"):
     st.subheader("FSO Link Planner", anchor=False, width="stretch")
@@ -18,17 +15,35 @@ with st.container(horizontal=True, vertical_alignment="center"):
     pins.pin_button()
 link_panel()
 
-# What comes and goes has a container of its own: a chart that changes its place is drawn afresh.
-with st.container():
-    state.show_problems()
-    answer.verdict(plan)
-answer.figures(plan)
+
+# The weather panel reruns these fragments by key, and leaves the rest of the page alone.
+
+
+@st.fragment(key="headline")
+def headline() -> None:
+    answer.headline(state.plan())
+
+
+@st.fragment(key="weather")
+def weather() -> None:
+    weather_panel(state.plan())
+
+
+@st.fragment(key="evidence")
+def evidence() -> None:
+    plan = state.plan()
+    answer.small_print(plan)
+    planner_charts.curves(plan)
+    answer.advice(plan)
+    # Pins come and go inside a container: a chart that changes its place is drawn afresh.
+    with st.container():
+        pins.pinned_table(plan)
+    planner_charts.breakdown(plan)
+    controls.folded(st.expander, "Itemised budget, bit error rate and rival models", details, plan)
+    state.write_url()
+
+
+headline()
 with st.sidebar:
-    weather_panel(plan)
-planner_charts.curves(plan)
-answer.advice(plan)
-with st.container():
-    pins.pinned_table(plan)
-planner_charts.breakdown(plan)
-controls.folded(st.expander, "Itemised budget, bit error rate and rival models", details, plan)
-state.write_url()
+    weather()
+evidence()

@@ -1,5 +1,7 @@
 """The planner's answer: verdict, figures, and what would fix or break the link."""
 
+import time
+
 import streamlit as st
 
 from fsocore.ui import state
@@ -7,6 +9,7 @@ from fsocore.ui.text import escape, markdown_table
 from fsocore.whatif import wording
 from fsocore.whatif.planner import Plan
 
+_FRAME_S = 1 / 60
 _ALERTS = {"up": st.success, "marginal": st.warning, "down": st.error}
 _HEADLINE_HELP = {
     "Attenuation": "Light lost to the weather over each km.",
@@ -16,12 +19,11 @@ _HEADLINE_HELP = {
 }
 
 
-def verdict(plan: Plan) -> None:
+def headline(plan: Plan) -> None:
     source = state.weather_source()
-    _ALERTS[plan.verdict](f"**{plan.verdict.upper()}.** {plan.reason}" + f"\n\n{escape(source)}" * bool(source))
-
-
-def figures(plan: Plan) -> None:
+    with st.container():
+        state.show_problems()
+        _ALERTS[plan.verdict](f"**{plan.verdict.upper()}.** {plan.reason}" + f"\n\n{escape(source)}" * bool(source))
     row = st.container(horizontal=True, key="figures")
     for label, forest, physics in wording.figures(plan)[:4]:
         row.metric(
@@ -33,6 +35,11 @@ def figures(plan: Plan) -> None:
             help=_HEADLINE_HELP[label],
             border=True,
         )
+    # Give the browser a frame to paint these before the charts' data keep it busy.
+    time.sleep(_FRAME_S)
+
+
+def small_print(plan: Plan) -> None:
     st.caption(
         "The random forest learned from the physics formulas, not from field measurements: that is why the two "
         f"nearly coincide.  \nIts 90% interval, {wording.interval(plan)}, measures only that fit. "

@@ -94,6 +94,10 @@ def folded(section: Callable[..., Any], title: str, draw: Callable[..., None], *
             draw(*arguments)
 
 
+def is_open(title: str) -> bool:
+    return bool(st.session_state.get(f"open:{title}"))
+
+
 def fold(title: str) -> None:
     st.session_state[f"open:{title}"] = False
 

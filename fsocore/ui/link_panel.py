@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
@@ -62,16 +61,18 @@ def _set(name: str, text: str | None) -> None:
 
 
 def _rating_form(link: Link) -> None:
+    # The keys follow the values, so that a loaded link's rating replaces what was typed.
+    keys = {name: f"{name}={getattr(link, name)}" for name in RATING_KEYS}
+
     def use() -> None:
-        values: dict[str, Any] = {name: st.session_state[name] for name in RATING_KEYS}
-        state.update("link", **values)
+        state.update("link", **{name: st.session_state[key] for name, key in keys.items()})
 
     with st.form("rating", border=False):
         st.caption("No sensitivity in the data sheet? Enter the vendor's “x km at y dB/km” instead.")
         *boxes, button = st.columns(3, vertical_alignment="bottom")
         for box, name in zip(boxes, RATING_KEYS, strict=True):
             value = getattr(link, name)
-            box.text_input(LINK[name].title, "" if value is None else f"{value:g}", key=name)
+            box.text_input(LINK[name].title, "" if value is None else f"{value:g}", key=keys[name])
         button.form_submit_button("Use this rating", on_click=use)
     if link.sensitivity_dbm is None:
         keep = partial(_set, "sensitivity_dbm", f"{link.threshold_dbm:.2f}")

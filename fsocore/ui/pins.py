@@ -6,7 +6,7 @@ from fsocore.ui import state
 from fsocore.ui.downloads import table_download
 from fsocore.ui.text import markdown_table
 from fsocore.whatif import wording
-from fsocore.whatif.planner import Plan, plan_scenario
+from fsocore.whatif.planner import Plan
 
 MAX_PINS = 12
 _BADGES = {"up": "green", "marginal": "orange", "down": "red"}
@@ -18,14 +18,16 @@ def _pins() -> list[Plan]:
 
 
 def pin_button() -> None:
-    def pin() -> None:
-        _pins().append(plan_scenario(state.scenario()))
-        st.toast("Pinned. The comparison is below the first charts.")
+    st.button("Pin to compare", on_click=_pin)
 
-    is_pinned = any(pin.scenario == state.scenario() for pin in _pins())
-    is_full = len(_pins()) >= MAX_PINS
-    label = "Pinned" if is_pinned else f"{MAX_PINS} pins is the most" if is_full else "Pin to compare"
-    st.button(label, on_click=pin, disabled=is_pinned or is_full, key="pin")
+
+def _pin() -> None:
+    if all(pin.scenario != state.scenario() for pin in _pins()):
+        if len(_pins()) >= MAX_PINS:
+            st.toast(f"Not pinned: {MAX_PINS} is the most. Remove one first.")
+            return
+        _pins().append(state.plan())
+    st.toast("Pinned. The comparison is below the first charts.")
 
 
 def pinned_table(now: Plan) -> None:
@@ -62,3 +64,4 @@ def pinned_table(now: Plan) -> None:
 
 def _restore(pin: Plan) -> None:
     state.apply(lambda _: pin.scenario)
+    st.rerun()

@@ -8,6 +8,7 @@ import streamlit as st
 from fsocore.errors import FsoError
 from fsocore.link.settings import Link
 from fsocore.ui.text import escape
+from fsocore.whatif.planner import Plan, plan_scenario
 from fsocore.whatif.scenario import Scenario, scenario_from_query
 
 _MAX_PROBLEMS_SHOWN = 5
@@ -21,6 +22,13 @@ def scenario() -> Scenario:
         st.session_state.problems = [lead, *problems[:_MAX_PROBLEMS_SHOWN]] if problems else []
         st.session_state.problem_place = "page"
     current: Scenario = st.session_state.scenario
+    return current
+
+
+def plan() -> Plan:
+    current: Plan | None = st.session_state.get("plan")
+    if current is None or current.scenario != scenario():
+        current = st.session_state.plan = plan_scenario(scenario())
     return current
 
 

@@ -12,6 +12,7 @@ from fsocore.ui import controls, state
 from fsocore.weather.observation import AMOUNT_OF_CAUSE, SCENARIOS, Weather
 from fsocore.whatif.planner import Plan
 
+_EXACT_TITLE = "Type exact values"
 _CAUSES = ("fog", "dust", "rain", "snow", "unknown")
 _WITHOUT_EFFECT = ("wind_m_s", "pressure_hpa", "month")
 _KIND_LABELS = {"2pct": "2% contrast (cautious)", "mor": "Instrument MOR (5%)"}
@@ -19,7 +20,7 @@ _KIND_LABELS = {"2pct": "2% contrast (cautious)", "mor": "Instrument MOR (5%)"}
 
 def weather_panel(plan: Plan) -> None:
     weather = plan.scenario.weather
-    chosen = next((name for name in SCENARIOS if _scenario_weather(name, weather) == weather), None)
+    chosen = _scenario_name(weather)
     st.pills("Weather", list(SCENARIOS), default=chosen, **controls.bound("scenario", chosen, _choose_scenario))
 
     bound = " (reported as under this)" if weather.visibility_is_upper_bound else ""
@@ -40,7 +41,7 @@ def weather_panel(plan: Plan) -> None:
     for name in ("temperature_c", "humidity_pct"):
         controls.slider(WEATHER[name], getattr(weather, name), partial(_set, name), optional=True)
 
-    controls.folded(st.expander, "Type exact values", _exact_values, plan)
+    controls.folded(st.expander, _EXACT_TITLE, _exact_values, plan)
     controls.folded(st.expander, "Physics models", _models, plan)
     controls.folded(st.expander, "Inputs with no physical effect", _without_effect, plan)
 
@@ -68,13 +69,17 @@ def _without_effect(plan: Plan) -> None:
 
 
 def _set(name: str, value: Any, place: str = "page") -> None:
+    before = state.scenario().weather
     state.update(place, **{name: value})
+    _rerun(with_panel=any(map(_moves_other_controls, (before, state.scenario().weather))))
 
 
 def _choose_cause(cause: str) -> None:
     """The old cause's amount goes, and the new one's follows the visibility."""
     old = state.scenario().weather.cause
-    state.update(cause=cause, **{AMOUNT_OF_CAUSE[word]: None for word in (old, cause) if word in AMOUNT_OF_CAUSE})
+    unstated = {AMOUNT_OF_CAUSE[word]: None for word in (old, cause) if word in AMOUNT_OF_CAUSE}
+    state.update(cause=cause, **unstated)
+    _rerun()
 
 
 def _scenario_weather(name: str, current: Weather) -> Weather:
@@ -84,3 +89,18 @@ def _scenario_weather(name: str, current: Weather) -> Weather:
 def _choose_scenario(name: str | None) -> None:
     if name:
         state.apply(lambda current: replace(current, weather=_scenario_weather(name, current.weather)))
+        _rerun()
+
+
+def _scenario_name(weather: Weather) -> str | None:
+    return next((name for name in SCENARIOS if _scenario_weather(name, weather) == weather), None)
+
+
+def _moves_other_controls(weather: Weather) -> bool:
+    shown_twice = controls.is_open(_EXACT_TITLE) or _scenario_name(weather) is not None
+    return shown_twice or weather.cause in AMOUNT_OF_CAUSE or weather.visibility_is_upper_bound
+
+
+def _rerun(with_panel: bool = True) -> None:
+    """Only the page's fragments that show the weather, most urgent first."""
+    st.rerun(["headline", "evidence", *["weather"] * with_panel])

@@ -16,7 +16,8 @@ DUSTY_METAR = "ORBI 151200Z 32025KT 2000 BLDU NSC 41/02 Q1002"
 
 
 def slider(page, label):
-    return page.locator(f"input[type=range][aria-label^='{label}']")
+    # A replaced slider lingers behind its successor until the run ends.
+    return page.locator(f"input[type=range][aria-label^='{label}']").first
 
 
 def alert(page, text):
@@ -54,6 +55,16 @@ def test_quick_moves_leave_the_amount_following_the_visibility(visit, address):
         page.keyboard.press("ArrowLeft", delay=15)
     expect(page).to_have_url(address + "/?visibility_km=2&cause=dust")
     expect(attenuation(page)).to_contain_text("physics 10.1 dB/km")
+
+
+def test_leaving_and_regaining_a_scenario_shows_on_its_button(visit, address):
+    page = visit(address + "/?visibility_km=4")
+    haze = page.get_by_role("radio", name="Haze")
+    for key, count in [("ArrowLeft", 0), ("ArrowLeft", 0), ("ArrowRight", 0), ("ArrowRight", 1)]:
+        before = attenuation(page).text_content()
+        slider(page, "Visibility").press(key)
+        expect(attenuation(page)).not_to_have_text(before)
+        expect(haze.and_(page.locator("[aria-checked=true]"))).to_have_count(count)
 
 
 def test_a_shared_url_opens_on_a_fresh_server_within_its_memory(visit, address):
