@@ -14,6 +14,7 @@ from fsocore.quantities import WEATHER
 from fsocore.whatif.estimate import Estimate
 from fsocore.whatif.fixes import TRACKING_BELOW_MRAD
 
+_WATER_BANDS_NM = ((925, 970), (1110, 1165), (1330, 1490))
 _SHAPE_THE_LOSS = ("visibility_km", "rain_mm_h", "snow_mm_h", "dust_mg_m3")
 
 
@@ -61,6 +62,8 @@ def link_caveats(link: Link) -> Iterator[str]:
         )
     if link.divergence_mrad < TRACKING_BELOW_MRAD:
         yield f"A beam under {TRACKING_BELOW_MRAD} mrad needs active tracking, or building sway will break the link."
+    if any(low <= link.wavelength_nm <= high for low, high in _WATER_BANDS_NM):
+        yield f"Water vapour absorbs strongly near {link.wavelength_nm:g} nm. That loss is not modelled."
     if link.sensitivity_dbm is None:
         yield (
             f"The vendor's rating stands for a sensitivity of {link.threshold_dbm:.1f} dBm. A rating cancels "

@@ -29,3 +29,9 @@ def test_shipped_mie_table_is_what_miepython_gives():
     wavelengths_nm = np.array([550.0, 785.0, 1550.0])
     fresh = mie.dust_db_km_per_mg_m3(wavelengths_nm, sizes=700)
     assert dust.mie_db_km(1.0, wavelengths_nm) == pytest.approx(fresh, rel=2e-3)
+
+
+def test_esmail_is_two_and_a_half_to_three_times_mie():
+    visibility_km = np.array([0.05, 5])
+    by_mie = dust.mie_db_km(16.99 / visibility_km / dust.mie_db_km(1, 550), 1550)
+    assert dust.esmail_db_km(visibility_km) / by_mie == pytest.approx([3, 2.4], abs=0.05)

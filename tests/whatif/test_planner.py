@@ -157,3 +157,17 @@ def test_charts_are_valid_plotly_and_the_waterfall_adds_up(weather):
 def test_pins_that_differ_read_differently():
     changes = [{}, {"power_dbm": 25}, {"cn2": 1e-13}, {"humidity_pct": 90}, {"fog_model": "kruse"}]
     assert len({wording.other_settings(plan_scenario(Scenario().changed(**c))) for c in changes}) == len(changes)
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ({"wavelength_nm": 1380}, "Water vapour"),
+        ({"divergence_mrad": 0.01}, "diffraction limit, 0.0789 mrad"),
+        ({"divergence_mrad": 0.2}, "active tracking"),
+        ({"rated_range_km": 2, "rated_attenuation_db_km": 10}, "stands for a sensitivity"),
+    ],
+)
+def test_a_doubtful_link_carries_a_caveat(settings, words):
+    assert words in " ".join(plan(Weather(10), Link(**settings)).caveats)
+    assert words not in " ".join(plan(Weather(10)).caveats)

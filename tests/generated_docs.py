@@ -1,0 +1,86 @@
+"""The docs pages that are made from the code. `make docs` rewrites them, and a test keeps them current."""
+
+from pathlib import Path
+
+from fsocore import Link, preset_link
+from fsocore.link.presets import PRESET_LABELS
+from fsocore.quantities import LINK, WEATHER
+from fsocore.ui.text import markdown_table
+from tests.physics.reference import CASES, compute
+
+DOCS = Path(__file__).parents[1] / "docs"
+MADE_BY = "<!-- Written by `make docs`. Edit tests/generated_docs.py instead. -->"
+
+SOURCES = {
+    "Kim et al. 2001": "The published table, in dB/km without gas. From public transcriptions, not the original.",
+    "Reference link": "A separate calculation for 1550 nm, 1.5 km, 20 dBm, 2 mrad, a 20 cm receiver and -30 dBm, "
+    "with no optics, pointing or gas loss, and no turbulence unless Cn² is given.",
+    "Mie dust": "A separate integration with miepython, on another grid of radii.",
+    "Default link": "Values that follow from the definitions in [physics.md](physics.md).",
+    "Attenuation paper": "The paper's terminal by its own gain formula, its Eq. 6 in its clear air, and its Eq. 7.",
+}
+
+
+def validation():
+    parts = [
+        "# Validation",
+        "Each row is a test, read from `tests/physics/reference_values.csv`. The rows check the code against "
+        "formulas. Nothing here is a comparison with a measured link.",
+    ]
+    for source, about in SOURCES.items():
+        rows = [
+            [f"`{case['quantity']}`", case["inputs"], case["expected"], f"{compute(case):.5g}", f"±{case['tolerance']}"]
+            for case in CASES
+            if case["source"] == source
+        ]
+        parts += [
+            f"## {source}",
+            about,
+            markdown_table([["Quantity", "Inputs", "Reference", "Ours", "Allowed"], *rows]),
+        ]
+    return parts
+
+
+def table(rows):
+    return markdown_table(rows).replace("|--:", "|:--")
+
+
+def inputs():
+    defaults = Link().settings()
+    link_rows = [
+        [f"`{name}`", f"{defaults[name]:g}" if name in defaults else "", each.allowed, each.help]
+        for name, each in LINK.items()
+    ]
+    weather_rows = [
+        [f"`{name}`", each.allowed, "{:g} to {:g}".format(*each.span), each.help] for name, each in WEATHER.items()
+    ]
+    preset_rows = []
+    for name, label in PRESET_LABELS.items():
+        changed = [
+            f"`{key}` {value:g}" for key, value in preset_link(name).settings().items() if value != defaults[key]
+        ]
+        preset_rows.append([f"`{name}`", label, ", ".join(changed) or "none"])
+    return [
+        "# Inputs",
+        "A name is the same in a link file, a table's header, the page's URL and Python. As a flag, `length_km` is "
+        "`--length-km`. A value outside its allowed range, or an unknown name, is refused.",
+        "## Link",
+        table([["Key", "Default", "Allowed", "Meaning"], *link_rows]),
+        "## Presets",
+        "Generic terminals, not products. On the page, a preset keeps the length, windows, Cn² and required margin.",
+        table([["`--preset`", "Terminal", "Differences from the defaults"], *preset_rows]),
+        "## Weather",
+        "Only visibility is required. Past the forest's range the physics still holds, and the result says so.",
+        table([["Key", "Allowed", "Sliders and forest", "Meaning"], *weather_rows]),
+        "`cause` is `fog`, `dust`, `rain`, `snow`, `haze` or `unknown`. `season` is `spring`, `summer`, `autumn` or "
+        "`winter`, and otherwise follows the month as in the north. `visibility_kind` is `2pct` or `mor`.",
+    ]
+
+
+def pages():
+    return {DOCS / f"{page.__name__}.md": "\n\n".join([MADE_BY, *page()]) + "\n" for page in (validation, inputs)}
+
+
+if __name__ == "__main__":
+    for path, text in pages().items():
+        path.write_text(text, encoding="utf-8")
