@@ -43,6 +43,8 @@ class Quantity:
         except ValueError:
             number = math.nan
         if math.isnan(number):
+            if value is None or value == "":
+                raise ValueRangeError(f"{self.name} is empty. Allowed: {self.allowed}.")
             hint = " Write decimals with a point." if "," in str(value) else ""
             raise ValueRangeError(
                 f"{self.name} is {quote(value)}, which is not a number. Allowed: {self.allowed}.{hint}"

@@ -32,12 +32,16 @@ def attenuation_chart(plan: Plan, against: str) -> go.Figure:
         traces.append(present_point(sweep.present, plan.model.attenuation_db_km))
     is_log = against == "visibility_km"
     return figure(
-        f"Attenuation against {sweep.quantity.label.lower()}",
+        f"Attenuation against {sweep.quantity.label.lower()}" + ", which is not known now" * (sweep.present is None),
         traces,
         height=310,
         hovermode="x unified",
         xaxis=axis(sweep.quantity.title, hoverformat=".3~r", **(_log_axis() if is_log else {})),
-        yaxis=axis("Attenuation (dB/km)", hoverformat=".3~r", **(_log_axis() if is_log else {"rangemode": "tozero"})),
+        yaxis=axis(
+            "Attenuation (dB/km)",
+            hoverformat=".3~r",
+            **(_log_axis() if sweep.quantity.log else {"rangemode": "tozero"}),
+        ),
     )
 
 

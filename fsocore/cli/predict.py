@@ -38,7 +38,7 @@ def predict(file: Path, out: Path | None, as_json: bool, **flags: Any) -> None:
     if as_json:
         print_json(summary)
         return
-    click.echo(f"{summary['rows']:,} rows: {result.predicted:,} predicted, {summary['skipped']:,} skipped.")
+    click.echo(f"Rows: {summary['rows']:,} read, {result.predicted:,} predicted, {summary['skipped']:,} skipped.")
     for reason, count in result.skipped.items():
         click.echo(f"  {count:>9,}  skipped: {reason}")
     for note, count in result.notes.items():

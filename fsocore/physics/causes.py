@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from fsocore.physics.arrays import Flags, Floats, Numbers
-from fsocore.physics.conditions import Cause, Conditions
+from fsocore.physics.conditions import ANY_RAIN, Cause, Conditions
 from fsocore.physics.dust import mie_db_km
 from fsocore.physics.fog import CONTRAST_LOSS_DB, VISIBILITY_PER_MOR
 from fsocore.physics.precipitation import ITU_RAIN, snow_db_km, snow_rate_mm_h
@@ -79,7 +79,12 @@ def as_dust(resolved: Conditions, wavelength_nm: Numbers) -> Conditions:
     return replace(resolved, dust_mg_m3=np.minimum(needed, np.maximum(resolved.dust_mg_m3, _MOST_DUST_MG_M3)))
 
 
-def may_be_dust(conditions: Conditions) -> Flags:
-    """Where the haze could be dust: none was ruled out, or dust is named but its amount falls short."""
-    unnamed_and_dry = (conditions.causes == 0) & ~(conditions.humidity_pct > HUMID_ABOVE_PCT)
-    return np.asarray(unnamed_and_dry | conditions.has(Cause.DUST))
+def may_be_dust(resolved: Conditions) -> Flags:
+    """Where any haze could be dust: it is named, or nothing rules it out.
+
+    Fog and humid air do. So does falling rain or snow, unless the air is known to be dry.
+    """
+    humidity_pct = resolved.humidity_pct
+    is_falling = resolved.has(ANY_RAIN | Cause.SNOW) & (resolved.rain_mm_h + resolved.snow_mm_h > 0)
+    ruled_out = resolved.has(Cause.FOG) | (humidity_pct > HUMID_ABOVE_PCT) | (is_falling & np.isnan(humidity_pct))
+    return np.asarray(resolved.has(Cause.DUST) | ~ruled_out)

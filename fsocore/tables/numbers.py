@@ -45,14 +45,16 @@ def read_numbers(
     decimal: str | None = None,
     units: Collection[str] = (),
     largest: float = np.inf,
+    prefixes: str = "",
 ) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
     """The values, NaN where missing or unreadable, and which cells were unreadable.
 
-    A cell may repeat the column's unit, in one of the spellings in `units`. A cell such as 1,500 reads
-    two ways: the rest of the table settles it, or the `largest` possible value does, or else it is refused.
+    A cell may start with one of `prefixes`, and repeat the column's unit, as spelt in `units`.
+    A cell such as 1,500 reads two ways: the rest of the table settles it, or the `largest` possible
+    value does, or else it is refused.
     """
     codes, distinct = pd.factorize(table.cells[header])
-    texts = pd.Series(distinct).str.strip()
+    texts = pd.Series(distinct).str.strip().str.lstrip(prefixes + " ")
     # Nearly every cell is a plain number, and the same with either mark unless it ends in three decimals.
     is_plain = texts.str.fullmatch(_PLAIN).to_numpy()
     readings = np.full((len(texts), 2), np.nan)

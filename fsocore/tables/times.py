@@ -31,6 +31,9 @@ def read_times(cells: "pd.Series[str]", date_order: str | None = None) -> "pd.Se
                 plausible = counts.where(counts.between(least, greatest))
                 return pd.to_datetime(plausible, unit=unit, origin=origin).dt.round("s")  # type: ignore[call-overload,no-any-return]
     texts = _year_first(texts, date_order)
+    ends_day = texts.str.contains(r"[ T]24:00")
+    if ends_day.any():
+        texts = texts.str.replace(r"([ T])24:00", r"\g<1>00:00", regex=True)
 
     times = pd.Series(pd.NaT, index=texts.index, dtype="datetime64[us]")
     pending = texts[texts.str.contains(r"\d{4}")]
@@ -40,7 +43,7 @@ def read_times(cells: "pd.Series[str]", date_order: str | None = None) -> "pd.Se
         parsed = pd.to_datetime(pending, format=spelling, errors="coerce", utc=True).dt.tz_localize(None)
         times = times.fillna(parsed)
         pending = pending[parsed.isna()]
-    return times
+    return times.mask(ends_day, times + pd.Timedelta(days=1))
 
 
 def _first_spelling(texts: "pd.Series[str]") -> str | None:

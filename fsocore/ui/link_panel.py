@@ -14,7 +14,7 @@ _ACROSS = 5
 
 
 def link_panel() -> None:
-    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium", key="link_row"):
         controls.slider(LINK["length_km"], state.link().length_km, lambda value: state.update(length_km=value))
         _preset_select()
         show_all = st.toggle("All link settings", key="link_settings")
@@ -61,11 +61,16 @@ def _set(name: str, text: str | None) -> None:
 
 
 def _rating_form(link: Link) -> None:
+    keep_sensitivity = partial(_set, "sensitivity_dbm", f"{link.threshold_dbm:.2f}")
     # The keys follow the values, so that a loaded link's rating replaces what was typed.
     keys = {name: f"{name}={getattr(link, name)}" for name in RATING_KEYS}
 
     def use() -> None:
-        state.update("link", **{name: st.session_state[key] for name, key in keys.items()})
+        typed = {name: st.session_state[key].strip() for name, key in keys.items()}
+        if any(typed.values()):
+            state.update("link", **typed)
+        else:
+            keep_sensitivity()
 
     with st.form("rating", border=False):
         st.caption("No sensitivity in the data sheet? Enter the vendor's “x km at y dB/km” instead.")
@@ -75,5 +80,4 @@ def _rating_form(link: Link) -> None:
             box.text_input(LINK[name].title, "" if value is None else f"{value:g}", key=keys[name])
         button.form_submit_button("Use this rating", on_click=use)
     if link.sensitivity_dbm is None:
-        keep = partial(_set, "sensitivity_dbm", f"{link.threshold_dbm:.2f}")
-        st.button("Replace the rating by its sensitivity", on_click=keep)
+        st.button("Replace the rating by its sensitivity", on_click=keep_sensitivity)

@@ -48,7 +48,9 @@ def pinned_table(now: Plan) -> None:
         ]
         for name, plan in plans.items()
     ]
-    st.markdown("**Pinned scenarios**, by forest, with physics in brackets\n\n" + markdown_table(rows))
+    st.markdown(
+        "**Pinned scenarios**, by forest, with physics in brackets. A reload clears them.\n\n" + markdown_table(rows)
+    )
     with st.container(horizontal=True):
         with st.popover("Restore or remove"):
             for index, pin in enumerate(pins):

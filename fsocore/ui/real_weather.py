@@ -73,7 +73,7 @@ def new_york_panel() -> None:
 
 
 def _use_metar() -> None:
-    text = st.session_state.metar.strip() or EXAMPLE_METAR
+    text = st.session_state.metar.strip()
 
     def change(current: Scenario) -> Scenario:
         weather = weather_from_metar(text, current.link.wavelength_nm, current.weather.visibility_kind)

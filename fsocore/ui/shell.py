@@ -12,7 +12,7 @@ from fsocore.ui.text import escape
 net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
 
 _STYLE = """<style>
-[data-testid="stMainBlockContainer"] { padding: 2.2rem 2.5rem 4rem; }
+[data-testid="stMainBlockContainer"] { padding: 2.2rem 3rem 4rem; }
 [data-testid="stHeader"] { background: transparent; pointer-events: none; }
 [data-testid="stHeader"] [data-testid="stToolbar"] { pointer-events: none; }
 [data-testid="stHeader"] button { pointer-events: auto; }
@@ -22,16 +22,20 @@ _STYLE = """<style>
 [data-testid="stMarkdownContainer"] p:has(+ table, + div) { margin-bottom: 0.4rem; }
 [data-testid="stCaptionContainer"] { opacity: 0.8; }
 [data-testid="stMetric"] > div { padding: 0.5rem 0.9rem; }
+.st-key-link_row > div:has([data-testid="stSelectbox"], [data-testid="stSlider"]) { min-width: 20rem; }
 .st-key-figures > div { flex: 1 1 11rem; }
 [data-stale="true"] { opacity: 1 !important; }
 </style>"""
 
 
 def main() -> None:
+    from fsocore.ui import state  # Not needed to start listening.
+
     st.set_page_config("FSO Link Planner", layout="wide", initial_sidebar_state=340)
     st.html(_STYLE)
     page = st.navigation([st.Page(APP_ROOT / "pages" / "planner.py", title="FSO Link Planner", default=True)])
     try:
+        state.read_url()
         page.run()
     except FsoError as error:
         st.error(escape(str(error)))

@@ -1,5 +1,6 @@
 """A session's scenario: the one thing that every widget, page and the URL reflect."""
 
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -12,15 +13,21 @@ from fsocore.whatif.planner import Plan, plan_scenario
 from fsocore.whatif.scenario import Scenario, scenario_from_query
 
 _MAX_PROBLEMS_SHOWN = 5
+_URL_SETTLES_S = 1.0
+
+
+def read_url() -> None:
+    """Take the scenario from the URL in a new session, and after the browser's Back or Forward."""
+    session, query = st.session_state, st.query_params.to_dict()
+    # Just after a change, the browser may still be sending the address from before it.
+    if query != session.get("query") and time.monotonic() > session.get("url_settles_at", 0):
+        session.scenario, problems = scenario_from_query(query)
+        lead = "Part of this page's address was ignored, so the result below is not the one that was shared."
+        session.problems = [lead, *problems[:_MAX_PROBLEMS_SHOWN]] if problems else []
+        session.problem_place, session.query = "page", query
 
 
 def scenario() -> Scenario:
-    """A new session starts from its URL."""
-    if "scenario" not in st.session_state:
-        st.session_state.scenario, problems = scenario_from_query(st.query_params.to_dict())
-        lead = "Part of this page's address was ignored, so the result below is not the one that was shared."
-        st.session_state.problems = [lead, *problems[:_MAX_PROBLEMS_SHOWN]] if problems else []
-        st.session_state.problem_place = "page"
     current: Scenario = st.session_state.scenario
     return current
 
@@ -44,6 +51,8 @@ def weather_source() -> str:
 
 def apply(change: Callable[[Scenario], Scenario], place: str = "page", source: str = "") -> bool:
     """Make a change, or keep the scenario and leave the reason for `show_problems` at that place."""
+    st.session_state.url_settles_at = time.monotonic() + _URL_SETTLES_S
+    st.session_state.had_problems = bool(st.session_state.problems)
     try:
         st.session_state.scenario = change(scenario())
         st.session_state.problems = []
@@ -64,8 +73,14 @@ def show_problems(place: str = "page") -> None:
         st.error("\n\n".join(map(escape, st.session_state.problems)))
 
 
+def had_problems() -> bool:
+    """Whether a message was showing, anywhere on the page, before the last change."""
+    return bool(st.session_state.had_problems)
+
+
 def write_url() -> None:
     query = scenario().query()
     # A faulty address stays until the next change, so that it can be mended and a reload still complains.
     if not st.session_state.problems and query != st.query_params.to_dict():
         st.query_params.from_dict(query)
+        st.session_state.query = query

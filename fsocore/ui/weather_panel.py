@@ -103,4 +103,6 @@ def _moves_other_controls(weather: Weather) -> bool:
 
 def _rerun(with_panel: bool = True) -> None:
     """Only the page's fragments that show the weather, most urgent first."""
+    if state.had_problems():
+        st.rerun()
     st.rerun(["headline", "evidence", *["weather"] * with_panel])

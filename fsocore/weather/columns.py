@@ -22,7 +22,7 @@ _NAMES = {
     "time": "time timestamp datetime date valid",
     "month": "month",
     "season": "season",
-    "cause": "cause wxcodes presentwx presentweather",
+    "cause": "cause wxcodes presentwx presentweather weather condition conditions",
     "metar": "metar rawmetar",
 }
 _QUANTITY_OF_NAME = {name: quantity for quantity, names in _NAMES.items() for name in names.split()}
@@ -30,6 +30,8 @@ _LONGEST_FIRST = sorted(_QUANTITY_OF_NAME, key=len, reverse=True)
 # Iowa Environmental Mesonet. Its p01i is a running total, not a rate, so it is left alone.
 _IEM = {"vsby": "visibilitymi", "tmpf": "tempf", "tmpc": "tempc", "relh": "rhpct"}
 _IEM |= {"sknt": "windkt", "sped": "windmph", "alti": "pressureinhg"}
+_FILLER = re.compile(r"(?<![a-z])(avg|average|mean|intensity|conc|hourly)(?![a-z])", re.IGNORECASE)
+_MAY_HOLD_AN_AMOUNT = re.compile(r"(?!used|input|ifdust).*?(rain|snow|precip|dust)(?!.*(depth|prob))")
 _TIME_ZONES = ("", "utc", "gmt", "z", "local", "lst", "iso8601")
 # Ignoring one of these would understate the loss.
 _LOSS_QUANTITIES = ("visibility_km", "rain_mm_h", "snow_mm_h", "precipitation_mm_h", "dust_mg_m3")
@@ -44,9 +46,13 @@ class Column:
     quantity: str
     conversion: Conversion | None = None
 
+    @property
+    def is_free_text(self) -> bool:
+        return squash(self.header) in ("weather", "condition", "conditions")
+
 
 def recognise(header: str) -> Column | None:
-    squashed = squash(header)
+    squashed = squash(_FILLER.sub("", header))
     squashed = _IEM.get(squashed, squashed)
     for name in (name for name in _LONGEST_FIRST if squashed.startswith(name)):
         quantity, unit = _QUANTITY_OF_NAME[name], squashed.removeprefix(name)
@@ -66,8 +72,7 @@ def find_columns(headers: list[str], visibility_unit: str | None) -> dict[str, C
     """The column for each quantity. Anything doubtful that bears on the loss is refused."""
     recognised = {header: recognise(header) for header in headers}
     found: dict[str, Column] = {}
-    # Columns with a known unit come first, so that a total in mm beside a rate is simply left alone.
-    for column in sorted(filter(None, recognised.values()), key=lambda column: column.conversion is None):
+    for column in sorted(filter(None, recognised.values()), key=_precedence):
         if first := found.get(column.quantity):
             if column.quantity in _LOSS_QUANTITIES and column.conversion:
                 raise TableError(
@@ -88,10 +93,35 @@ def find_columns(headers: list[str], visibility_unit: str | None) -> dict[str, C
                 raise TableError(
                     f"Column {quote(header)} is not known. Did you mean {_OUR_LOSS_HEADERS[close]}? Rename it."
                 )
+        if (word := _unread_amount(header, found)) and re.search("mmh|mmp|inh|gm3", squash(header)):
+            raise TableError(
+                f"Column {quote(header)} seems to hold {word}, but its name is not known. "
+                "Rename it to rain_mm_h, snow_mm_h or dust_mg_m3, or remove it."
+            )
     if "visibility_km" not in found and "metar" not in found:
         listed = ", ".join(map(quote, headers[:12])) + (", …" if len(headers) > 12 else "")
         raise TableError(f"No visibility column among {listed}. Name one visibility_km, visibility_m, vsby or metar.")
     return found
+
+
+def _precedence(column: Column) -> tuple[bool, bool]:
+    """A rate wins over a total in mm beside it, and a cause over a description of the sky."""
+    return column.conversion is None, column.is_free_text
+
+
+def unused_caveats(headers: list[str], found: dict[str, Column]) -> list[str]:
+    """Columns that were passed over although they seem to bear on the loss."""
+    used = {column.header for column in found.values()}
+    return [
+        f"Column {quote(header)} was not used. If it holds the amount of {word}, give it a name such as rain_mm_h."
+        for header in headers
+        if header not in used and (word := _unread_amount(header, found))
+    ]
+
+
+def _unread_amount(header: str, found: dict[str, Column]) -> str | None:
+    match = _MAY_HOLD_AN_AMOUNT.match(squash(header))
+    return match[1] if match and not any(quantity.startswith(match[1]) for quantity in found) else None
 
 
 def _unit_needed(column: Column) -> str:

@@ -1,6 +1,8 @@
-"""METAR present-weather groups, such as -SHRA or BLDU, as causes of lost visibility."""
+"""Present weather, in METAR groups such as -SHRA or in words, as causes of lost visibility."""
 
 import re
+from functools import reduce
+from operator import or_
 
 from fsocore.physics.conditions import Cause
 
@@ -12,6 +14,14 @@ _CAUSE_OF_CODE = {
     **dict.fromkeys(["SN", "SG", "PL", "IC", "GR", "GS"], Cause.SNOW),
     "UP": Cause.RAIN,
 }
+_CAUSE_OF_WORDS = {
+    r"\b(fog|mist)": Cause.FOG,
+    r"\b(dust|sand|haboob)": Cause.DUST,
+    r"\b(snow|sleet|hail|blizzard)": Cause.SNOW,
+    r"\b(rain|drizzle|downpour)|^showers?$": Cause.RAIN,
+    r"\b(unknown|haz[ey]|smoke|clear|none|fair|sunny|cloud|overcast)": Cause.UNKNOWN,
+}
+_RAIN_OF_WORD = {"light": Cause.LIGHT_RAIN, "moderate": Cause.MODERATE_RAIN, "heavy": Cause.HEAVY_RAIN}
 _RAIN_CODES = ("RA", "DZ")
 _OTHER_CODES = ("MI", "BC", "PR", "DR", "BL", "SH", "TS", "FZ", "HZ", "FU", "PY", "SQ", "FC")
 _GROUP = re.compile(rf"([+-]?)(VC|RE)?((?:{'|'.join([*_CAUSE_OF_CODE, *_RAIN_CODES, *_OTHER_CODES])})+)")
@@ -40,4 +50,12 @@ def text_causes(text: str) -> int | None:
         for group in join_signs(" " + text.upper().lstrip("'")).split()
         if (causes := group_causes(group)) is not None
     ]
-    return sum(bit for bit in map(int, Cause) if any(causes & bit for causes in known)) if known else None
+    return reduce(or_, known) if known else None
+
+
+def word_causes(text: str) -> int | None:
+    """The `Cause` bits of plain English such as "heavy rain and mist", or None if it names no weather."""
+    causes = [cause for pattern, cause in _CAUSE_OF_WORDS.items() if re.search(pattern, text)]
+    if Cause.RAIN in causes:
+        causes += [cause for word, cause in _RAIN_OF_WORD.items() if word in text]
+    return int(reduce(or_, causes)) if causes else None

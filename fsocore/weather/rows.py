@@ -10,23 +10,24 @@ from numpy.typing import NDArray
 
 from fsocore.errors import FsoError, TableError, quote
 from fsocore.physics.arrays import Flags, Floats
-from fsocore.physics.conditions import CAUSE_OF_WORD, Cause, Conditions
+from fsocore.physics.conditions import Cause, Conditions
 from fsocore.quantities import CAUSE, SEASON, WEATHER, Quantity
 from fsocore.tables.numbers import is_missing, read_numbers
 from fsocore.tables.read import Source, Table, read_table
 from fsocore.tables.remarks import Remarks
 from fsocore.tables.times import AmbiguousDatesError, read_times
-from fsocore.weather.columns import Column, find_columns, recognise
+from fsocore.weather.columns import Column, find_columns, recognise, unused_caveats
 from fsocore.weather.metar import Metar, parse_metar
 from fsocore.weather.observation import AMOUNT_OF_CAUSE
-from fsocore.weather.present_weather import text_causes
-from fsocore.weather.units import UNITS
+from fsocore.weather.present_weather import text_causes, word_causes
+from fsocore.weather.units import UNITS, Conversion
 
 # Precipitation of unstated kind is snow up to this air temperature.
 _SNOW_UP_TO_C = 1.0
 _NUMBERS = WEATHER | {"precipitation_mm_h": replace(WEATHER["rain_mm_h"], name="precipitation_mm_h")}
 _NEEDED_FOR_LOSS = ("visibility_km", "precipitation_mm_h", *AMOUNT_OF_CAUSE.values(), "cause")
-_CAUSE_WORDS = CAUSE_OF_WORD | {"clear": Cause.UNKNOWN, "none": Cause.UNKNOWN, "mist": Cause.FOG}
+# Loggers write these for "no reading". Taken as numbers they would be very clear air.
+_MISSING_VISIBILITY_CODES = (99.9, 99.99, 99.999, 99999)
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class _Reader:
     def __init__(self, table: Table, columns: dict[str, Column], decimal: str | None) -> None:
         self.table, self.columns, self.decimal = table, columns, decimal
         self.skipped, self.notes = Remarks(len(table)), Remarks(len(table))
-        self.caveats: list[str] = []
+        self.caveats = unused_caveats(list(table.cells.columns), columns)
 
     def read(self, date_order: str | None) -> WeatherRows:
         self.skipped.add(self.table.has_extra_cells, "the row has more cells than the header")
@@ -69,6 +70,8 @@ class _Reader:
         values["season"] = self._words("season", _season)
         causes = np.nan_to_num(self._words("cause", _causes)).astype(np.uint8)
         is_upper_bound = np.zeros(len(self.table), bool)
+        if "visibility_km" in self.columns:
+            is_upper_bound |= self._cells("visibility_km").str.lstrip().str.startswith(("<", "≤")).to_numpy()
         if "metar" in self.columns:
             self._overlay_metars(values, causes, is_upper_bound)
         self.skipped.add(np.isnan(values["visibility_km"]) & ~self.skipped.any, "no visibility")
@@ -93,27 +96,37 @@ class _Reader:
 
     def _reject(self, name: str, rows: Flags, problem: str, allowed: str) -> None:
         """A bad value that the loss depends on skips its row. Any other is taken as not stated."""
-        if name in _NEEDED_FOR_LOSS:
-            self.skipped.add(rows, f"{name} {problem} (allowed: {allowed})", self._cells(name))
+        if name in _NEEDED_FOR_LOSS and not self.columns[name].is_free_text:
+            self.skipped.add(rows, f"{self.columns[name].header} {problem} (allowed: {allowed})", self._cells(name))
         else:
-            self.notes.add(rows, f"{name} {problem} (allowed: {allowed}) and was left out", self._cells(name))
+            self.notes.add(
+                rows, f"{self.columns[name].header} {problem} (allowed: {allowed}) and was left out", self._cells(name)
+            )
 
     def _numbers(self, quantity: Quantity) -> Floats:
         column = self.columns.get(quantity.name)
         if column is None or column.conversion is None:
             return np.full(len(self.table), np.nan)
-        conversion = column.conversion
+        conversion, is_visibility = column.conversion, quantity.name == "visibility_km"
+        # In the file's own unit, so that a message can be checked against the cell.
+        low, high = (bound / conversion.scale + conversion.zero for bound in (quantity.low, quantity.high))
         written, unreadable = read_numbers(
             self.table,
             column.header,
             self.decimal,
             units=[unit for unit, other in UNITS[quantity.name].items() if other == conversion],
-            largest=quantity.high / conversion.scale + conversion.zero,
+            largest=high,
+            prefixes="<>≤≥" if is_visibility else "",
         )
+        if is_visibility:
+            written[np.isin(written, _MISSING_VISIBILITY_CODES)] = np.nan
+        elif quantity.name in _NEEDED_FOR_LOSS and unreadable.any():
+            unreadable &= ~self._cells(quantity.name).str.strip().str.lower().isin(["t", "trace"]).to_numpy()
         values = conversion.to_ours(written)
         out_of_range = (values < quantity.low) | (values > quantity.high)
-        self._reject(quantity.name, unreadable, "is not a number", quantity.allowed)
-        self._reject(quantity.name, out_of_range, "is out of range", quantity.allowed)
+        allowed = quantity.allowed if conversion == Conversion() else f"{low:g} to {high:g}"
+        self._reject(quantity.name, unreadable, "is not a number", allowed)
+        self._reject(quantity.name, out_of_range, "is out of range", allowed)
         return np.where(out_of_range, np.nan, values)
 
     def _words(self, name: str, meaning: Callable[[str], float]) -> Floats:
@@ -134,9 +147,11 @@ class _Reader:
         visibility_km = reports["visibility_km"].to_numpy(float)
         decides = (visibility_km <= WEATHER["visibility_km"].high) | reports["denies_visibility"].to_numpy()
         values["visibility_km"] = np.where(decides, visibility_km, values["visibility_km"])
-        self.skipped.withdraw(decides, ("visibility_km", "cause"))
+        overruled = [self.columns[name].header for name in ("visibility_km", "cause") if name in self.columns]
+        self.skipped.withdraw(decides, tuple(overruled))
         causes |= reports["causes"].to_numpy(np.uint8)
-        is_bound |= reports["is_upper_bound"].to_numpy(bool)
+        is_bound[decides] = reports["is_upper_bound"].to_numpy(bool)[decides]
+        self.notes.add(reports["lowest_visibility_km"].notna().to_numpy(), "Visibility is lower in one direction.")
         for name in ("temperature_c", "humidity_pct", "wind_m_s", "pressure_hpa"):
             reported = reports[name].where(reports[name].between(WEATHER[name].low, WEATHER[name].high))
             values[name] = np.where(np.isnan(values[name]), reported, values[name])
@@ -190,5 +205,6 @@ def _season(word: str) -> float:
 
 
 def _causes(word: str) -> float:
-    causes = _CAUSE_WORDS.get(word, text_causes(word))
+    causes = word_causes(word)
+    causes = text_causes(word) if causes is None else causes
     return np.nan if causes is None else int(causes)

@@ -23,7 +23,7 @@ def _spellings(*units: tuple[str, Conversion]) -> dict[str, Conversion]:
 
 
 _RATE = _spellings(
-    ("mmh mmhr mmhour mmperh mmperhr mmperhour mmh1", Conversion()),
+    ("mmh mmph mmhr mmhour mmperh mmperhr mmperhour mmh1", Conversion()),
     ("inh inhr inhour inchh inchhr inchesperhour", Conversion(25.4)),
     ("mmmin", Conversion(60)),
 )

@@ -66,11 +66,15 @@ def find_fixes(link: Link, test: Trial) -> Fixes:
         closes_at = _first(values, test.closes(link, **{setting: values})) if is_down else getattr(link, setting)
         up_at = _first(values, test.is_up(link, **{setting: values}))
         suggested = up_at if up_at is not None or not is_down else closes_at
-        options.append(Fix(setting, limits[setting], closes_at, up_at, _caution(setting, suggested, link)))
+        limit = limits[setting] if len(values) else getattr(link, setting)
+        options.append(Fix(setting, limit, closes_at, up_at, _caution(setting, suggested, link)))
 
     best = {name: values[-1:] for name, values in steps.items() if name != "length_km" and len(values)}
     together = bool(np.all(test.closes(link, **best) if is_down else test.is_up(link, **best)))
-    return Fixes(_summary(link, options, is_down, together, best), tuple(options), not together)
+    summary = _summary(link, options, is_down, together, best)
+    if together and link.sensitivity_dbm is None:
+        summary += f" To try other hardware, replace the rating by its sensitivity, {link.threshold_dbm:.2f} dBm."
+    return Fixes(summary, tuple(options), not together)
 
 
 def _first(values: Floats, passes: Flags) -> float | None:

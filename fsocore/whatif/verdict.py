@@ -75,10 +75,15 @@ def judge(scenario: Scenario, test: Trial, main_cause: str) -> tuple[Verdict, st
         )
     reason = f"The link closes with {_db(margin_db)} of margin"
     if margin_db < link.required_margin_db:
-        return "marginal", f"{reason}, less than the {_db(link.required_margin_db)} required."
+        just = "just " * (_db(margin_db) == _db(link.required_margin_db))
+        return "marginal", f"{reason}, {just}less than the {_db(link.required_margin_db)} required."
     words = max(test.doubts_db_km, key=test.doubts_db_km.__getitem__)
     short_db = -float(budget(link, test.doubts_db_km[words]).margin_db)
-    advice = " Name the cause to settle it." if words == POSSIBLE_DUST and scenario.weather.cause != "dust" else ""
+    advice = (
+        " Name the cause to settle it."
+        if words == POSSIBLE_DUST and scenario.weather.cause in ("unknown", "haze")
+        else ""
+    )
     return "marginal", f"{reason}, but {words} it is {_db(short_db)} short.{advice}"
 
 

@@ -81,6 +81,16 @@ def test_a_shared_url_opens_on_a_fresh_server_within_its_memory(visit, address):
         assert {connection.laddr.ip for connection in server.net_connections()} == {"127.0.0.1"}
 
 
+def test_back_returns_to_the_scenario_before(visit, address):
+    page = visit(address)
+    for name, query in [("Haze", "/?visibility_km=4"), ("Haboob", "/?visibility_km=0.1&cause=dust")]:
+        click(page, name)
+        expect(page).to_have_url(address + query)
+    page.wait_for_timeout(1200)
+    page.go_back()
+    expect(slider(page, "Visibility")).to_have_attribute("aria-valuetext", "4 km")
+
+
 def test_two_sessions_at_once_keep_their_own_weather(visit, address):
     foggy, rainy = visit(address + "/?visibility_km=1&cause=fog"), visit(address + "/?visibility_km=2&cause=rain")
     for _ in range(5):
@@ -111,6 +121,9 @@ def test_a_link_is_edited_saved_and_loaded(visit, address, tmp_path):
     click(page, "All link settings")
     enter(page, "Transmit power", "nan")
     expect(alert(page, "power_dbm is 'nan'")).to_contain_text("-20 to 50 dBm")
+    click(page, "Haze")
+    expect(alert(page, "power_dbm")).to_have_count(0)
+    click(page, "Clear")
     enter(page, "Transmit power", "25")
     expect(page).to_have_url(address + "/?power_dbm=25")
     click(page, "Save or load")

@@ -78,7 +78,7 @@ def test_snow_without_a_temperature_takes_the_worse_kind(snow_mm_h, worse_c):
 
 def test_haze_may_be_dust_unless_humid_or_named():
     causes = [Cause.UNKNOWN, Cause.UNKNOWN, Cause.UNKNOWN, Cause.FOG]
-    weather = Conditions.of(causes, visibility_km=2, humidity_pct=[np.nan, 60, 61, 10])
+    weather = resolved(causes, visibility_km=2, humidity_pct=[np.nan, 60, 61, 10])
     assert may_be_dust(weather).tolist() == [True, True, False, False]
 
 

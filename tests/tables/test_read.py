@@ -118,6 +118,10 @@ def test_date_spellings(cells):
     assert read_times(pd.Series(cells)).tolist() == FRAME["time"].tolist()
 
 
+def test_midnight_written_as_24_00():
+    assert read_times(pd.Series(["2024-01-31 24:00"]))[0] == pd.Timestamp(2024, 2, 1)
+
+
 def test_day_and_month_are_never_swapped_to_make_a_date_fit():
     assert read_times(pd.Series(["2024-13-03", "2024-04-02"])).tolist() == [pd.NaT, pd.Timestamp(2024, 4, 2)]
     with pytest.raises(FsoError, match="--date-order"):

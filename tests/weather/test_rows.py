@@ -67,6 +67,7 @@ def test_a_unit_is_asked_for_and_never_guessed():
         ("visibility_km,rian_mm_h\n1,3", "'rian_mm_h' is not known. Did you mean rain_mm_h"),
         ("visibility_km,Rain (mm)\n1,3", "rename it to rain_mm_h"),
         ("visibility_km,dust (ppm)\n1,3", "rename it to dust_mg_m3"),
+        ("visibility_km,peak_rain_mm_h\n1,3", "'peak_rain_mm_h' seems to hold rain"),
         ("visibility_km,visibility_m\n1,3", "Both 'visibility_km' and 'visibility_m'"),
         ("visibility_km,visibility_km\n1,3", "Both"),
     ],
@@ -92,6 +93,29 @@ def test_bad_cells_skip_the_row_only_if_the_loss_depends_on_them():
     ]
     assert "wind_m_s is out of range" in rows.notes.texts()[4]
     assert np.isnan(rows.conditions.wind_m_s[4])
+
+
+def test_amounts_under_a_loggers_names():
+    rows = read("visibility_km,rain_mm_h_avg,Snow intensity (mm/h),Dust conc. (mg/m3)\n9,1,2,3\n9,T,0,0")
+    weather = rows.conditions
+    assert (weather.rain_mm_h[0], weather.snow_mm_h[0], weather.dust_mg_m3[0]) == (1, 2, 3)
+    assert not rows.skipped.any.any()
+    assert read("visibility_km,rain_gauge,snowdepth\n9,1,2").caveats == [
+        "Column 'rain_gauge' was not used. If it holds the amount of rain, give it a name such as rain_mm_h."
+    ]
+
+
+def test_causes_in_words():
+    rows = read("visibility_km,Weather\n2,Dust storm\n2,heavy rain and mist\n2,Overcast\n2,windy")
+    assert rows.conditions.causes.tolist() == [Cause.DUST, Cause.RAIN | Cause.HEAVY_RAIN | Cause.FOG, 0, 0]
+    assert not rows.skipped.any.any()
+
+
+def test_bounds_and_missing_value_codes():
+    rows = read("visibility_m\n<50\n> 10000\n99999\n-9999\n")
+    np.testing.assert_array_equal(rows.conditions.visibility_km, [0.05, 10, np.nan, np.nan])
+    assert rows.is_upper_bound.tolist() == [True, False, False, False]
+    assert rows.skipped.texts()[3] == "visibility_m is out of range (allowed: 0 to 200000): '-9999'"
 
 
 def test_precipitation_is_snow_in_the_cold():
