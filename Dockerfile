@@ -9,7 +9,7 @@ USER planner
 WORKDIR /home/planner
 ENV NUMBA_CACHE_DIR=/home/planner/.cache/numba
 # Compile the tree kernel into the image.
-RUN fsocore plan --visibility-km 10 > /dev/null
+RUN python -m fsocore.learn.planner_forest
 
 EXPOSE 8501
 HEALTHCHECK --interval=30s --timeout=5s --start-period=15s \

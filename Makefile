@@ -12,7 +12,7 @@ $(READY): requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --requirement requirements.txt
 	$(BIN)/python -m pip install --no-deps --editable .
-	$(BIN)/fsocore plan --visibility-km 10 > /dev/null
+	$(BIN)/python -m fsocore.learn.planner_forest
 	touch $@
 
 run: $(READY)

@@ -63,7 +63,7 @@ def real_weathers():
 def main():
     print("| Weather | Median error | 95th percentile | Worst | Interval covers | Naive: median, 95th |")
     print("|:--|--:|--:|--:|--:|--:|")
-    for name, rows in (random_weathers(200_000, seed=1) | real_weathers()).items():
+    for name, rows in (random_weathers(200_000, seed=2027) | real_weathers()).items():
         median, p95, worst, covered, naive_median, naive_p95 = score(planner_forest(), rows).values()
         print(
             f"| {name} | {median:.2f}% | {p95:.1f}% | {worst:.0f}% | {covered:.1f}% "

@@ -17,6 +17,7 @@ from fsocore.learn.features import FEATURES, feature_matrix
 from fsocore.learn.trees import TreeArrays, Trees
 from fsocore.paths import MODELS_STORE
 from fsocore.physics.arrays import Floats, Numbers
+from fsocore.physics.causes import resolve
 from fsocore.physics.conditions import Conditions
 
 FOREST_FOLDER = MODELS_STORE / "planner_forest"
@@ -88,3 +89,12 @@ def planner_forest() -> PlannerForest:
 @cache
 def _shipped_forest() -> PlannerForest:
     return load_forest(FOREST_FOLDER)
+
+
+def warm_up() -> None:
+    """Predict enough rows to load the compiled kernel, or to compile and cache it on a new install."""
+    planner_forest().predict(resolve(Conditions.of(visibility_km=np.ones(1000)), 1550.0), 1550.0)
+
+
+if __name__ == "__main__":
+    warm_up()

@@ -37,11 +37,11 @@ def serve(port: int | None = None, address: str = "127.0.0.1", allowed_hosts: It
 
 def _warm_up() -> None:
     """Load the forest now, and Numba once a browser that opened at the start has had its first numbers."""
-    from fsocore.whatif.sweeps import sweep_weather
+    from fsocore.learn.planner_forest import warm_up
 
-    result = fsocore.plan(fsocore.Weather(10))
+    fsocore.plan(fsocore.Weather(10))
     time.sleep(_FIRST_VISIT_S)
-    sweep_weather(result, "visibility_km")
+    warm_up()
 
 
 def _check_can_listen(address: str, port: int | None) -> None:
