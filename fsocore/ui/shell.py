@@ -19,10 +19,9 @@ _STYLE = """<style>
 [data-testid="stSidebarHeader"] { height: 2rem; margin-bottom: 0; }
 [data-testid="stMarkdownContainer"] table { width: 100%; font-size: 0.9rem; margin-bottom: 0.5rem; }
 [data-testid="stMarkdownContainer"] table :is(th, td) { padding: 0.15rem 0.6rem; }
-[data-testid="stMarkdownContainer"] p:has(+ table, + div) { margin-bottom: 0.4rem; }
 [data-testid="stCaptionContainer"] { opacity: 0.8; }
 [data-testid="stMetric"] > div { padding: 0.5rem 0.9rem; }
-.st-key-link_row > div:has([data-testid="stSelectbox"], [data-testid="stSlider"]) { min-width: 20rem; }
+.st-key-link_row > div:not(:last-child) { min-width: 20rem; }
 .st-key-figures > div { flex: 1 1 11rem; }
 [data-stale="true"] { opacity: 1 !important; }
 </style>"""
