@@ -56,12 +56,16 @@ def pinned_table(now: Plan) -> None:
             for index, pin in enumerate(pins):
                 with st.container(horizontal=True):
                     st.button(f"Restore {index + 1}", on_click=_restore, args=(pin,))
-                    st.button(f"Remove {index + 1}", on_click=pins.__delitem__, args=(index,))
+                    st.button(f"Remove {index + 1}", on_click=_remove, args=(pin,))
         table_download(
             "Download the comparison",
             "scenarios.csv",
             lambda: [wording.record(plan) for plan in plans.values()],
         )
+
+
+def _remove(pin: Plan) -> None:
+    st.session_state.pins = [other for other in _pins() if other is not pin]
 
 
 def _restore(pin: Plan) -> None:

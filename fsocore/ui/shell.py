@@ -34,7 +34,7 @@ def main() -> None:
     st.html(_STYLE)
     page = st.navigation([st.Page(APP_ROOT / "pages" / "planner.py", title="FSO Link Planner", default=True)])
     try:
-        state.read_url()
+        state.read_url(page.url_path)
         page.run()
     except FsoError as error:
         st.error(escape(str(error)))

@@ -16,9 +16,12 @@ _MAX_PROBLEMS_SHOWN = 5
 _URL_SETTLES_S = 1.0
 
 
-def read_url() -> None:
+def read_url(page: str) -> None:
     """Take the scenario from the URL in a new session, and after the browser's Back or Forward."""
     session, query = st.session_state, st.query_params.to_dict()
+    # Streamlit empties the URL on the way to another page, but the scenario goes along.
+    if session.setdefault("page", page) != page:
+        session.page, session.query = page, query
     # Just after a change, the browser may still be sending the address from before it.
     if query != session.get("query") and time.monotonic() > session.get("url_settles_at", 0):
         session.scenario, problems = scenario_from_query(query)

@@ -31,7 +31,8 @@ _LONGEST_FIRST = sorted(_QUANTITY_OF_NAME, key=len, reverse=True)
 _IEM = {"vsby": "visibilitymi", "tmpf": "tempf", "tmpc": "tempc", "relh": "rhpct"}
 _IEM |= {"sknt": "windkt", "sped": "windmph", "alti": "pressureinhg"}
 _FILLER = re.compile(r"(?<![a-z])(avg|average|mean|intensity|conc|hourly)(?![a-z])", re.IGNORECASE)
-_MAY_HOLD_AN_AMOUNT = re.compile(r"(?!used|input|ifdust).*?(rain|snow|precip|dust)(?!.*(depth|prob))")
+_MAY_HOLD_AN_AMOUNT = re.compile(r"(?!used_|input_|if_dust).*?(?<![a-z])(rain|snow|precip|dust)(?!.*(depth|prob))")
+_AMOUNT_UNIT = re.compile(r"(mm|(?<![a-z])in)[\W_]*(per|p)?[\W_]*h|g[\W_]*m[3³]")
 _TIME_ZONES = ("", "utc", "gmt", "z", "local", "lst", "iso8601")
 # Ignoring one of these would understate the loss.
 _LOSS_QUANTITIES = ("visibility_km", "rain_mm_h", "snow_mm_h", "precipitation_mm_h", "dust_mg_m3")
@@ -93,7 +94,7 @@ def find_columns(headers: list[str], visibility_unit: str | None) -> dict[str, C
                 raise TableError(
                     f"Column {quote(header)} is not known. Did you mean {_OUR_LOSS_HEADERS[close]}? Rename it."
                 )
-        if (word := _unread_amount(header, found)) and re.search("mmh|mmp|inh|gm3", squash(header)):
+        if (word := _unread_amount(header, found)) and _AMOUNT_UNIT.search(header.lower()):
             raise TableError(
                 f"Column {quote(header)} seems to hold {word}, but its name is not known. "
                 "Rename it to rain_mm_h, snow_mm_h or dust_mg_m3, or remove it."
@@ -120,7 +121,7 @@ def unused_caveats(headers: list[str], found: dict[str, Column]) -> list[str]:
 
 
 def _unread_amount(header: str, found: dict[str, Column]) -> str | None:
-    match = _MAY_HOLD_AN_AMOUNT.match(squash(header))
+    match = _MAY_HOLD_AN_AMOUNT.match(header.lower())
     return match[1] if match and not any(quantity.startswith(match[1]) for quantity in found) else None
 
 

@@ -52,6 +52,21 @@ def test_a_preset_keeps_the_length():
     assert (link.wavelength_nm, link.length_km) == (850, 0.4)
 
 
+def test_the_link_goes_along_to_another_page():
+    page = open_page(length_km="0.4")
+    page.session_state.page = "another"
+    page.query_params.clear()
+    assert page.run().session_state.scenario.link.length_km == 0.4
+
+
+def test_a_pin_can_be_removed():
+    page = open_page()
+    widget(page.button, "Pin").click().run()
+    assert len(page.session_state.pins) == 1
+    widget(page.button, "Remove 1").click().run()
+    assert page.session_state.pins == []
+
+
 def test_a_foreign_origin_is_refused_without_looking_anything_up(monkeypatch):
     open_page()
     monkeypatch.setattr(socket, "socket", pytest.fail)

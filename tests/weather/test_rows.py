@@ -100,7 +100,7 @@ def test_amounts_under_a_loggers_names():
     weather = rows.conditions
     assert (weather.rain_mm_h[0], weather.snow_mm_h[0], weather.dust_mg_m3[0]) == (1, 2, 3)
     assert not rows.skipped.any.any()
-    assert read("visibility_km,rain_gauge,snowdepth\n9,1,2").caveats == [
+    assert read("visibility_km,rain_gauge,snowdepth,terrain_height\n9,1,2,3").caveats == [
         "Column 'rain_gauge' was not used. If it holds the amount of rain, give it a name such as rain_mm_h."
     ]
 
