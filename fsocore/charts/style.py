@@ -52,8 +52,8 @@ def line(name: str, x: Floats, y: Floats, colour: str, width: float = 2, dash: s
 
 def model_and_physics(x: Floats, model: Floats, physics: Floats, **more: Any) -> list[Trace]:
     return [
-        line("Forest", x, model, MODEL, 3.5, legendgroup="forest", **more),
-        line("Physics", x, physics, PHYSICS, 2, "dash", legendgroup="physics", **more),
+        line("Forest", x, model, MODEL, 3.5, **more),
+        line("Physics", x, physics, PHYSICS, 2, "dash", **more),
     ]
 
 

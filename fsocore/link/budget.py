@@ -74,15 +74,19 @@ def snr_db(link: "Link", margin_db: Numbers) -> Floats:
     return receiver.snr_db(margin_db, link.threshold_dbm, link.wavelength_nm, link.bit_rate_gbps)
 
 
+def bearable_db_km(link: "Link", **swept: Floats) -> Floats:
+    """The attenuation at which the margin reaches zero; negative if the link fails without any."""
+    return budget(link, 0.0, **swept).margin_db / swept.get("length_km", link.length_km)
+
+
 def range_km(link: "Link", attenuation_db_km: Numbers) -> Floats:
     """The length at which the margin reaches zero; 0 if no length closes."""
-    bearable_db_km, lengths_km = _bearable_attenuation(link)
-    return np.asarray(np.interp(attenuation_db_km, bearable_db_km, lengths_km, right=0.0))
+    return np.asarray(np.interp(attenuation_db_km, *_range_table(link), right=0.0))
 
 
 @lru_cache(maxsize=32)
-def _bearable_attenuation(link: "Link") -> tuple[Floats, Floats]:
+def _range_table(link: "Link") -> tuple[Floats, Floats]:
     """The attenuation that each length can just bear, rising. Inverting it needs no search for each row."""
-    bearable_db_km = budget(link, 0.0, length_km=_RANGE_GRID_KM).margin_db / _RANGE_GRID_KM
-    end = np.count_nonzero(bearable_db_km > 0) + 1
-    return bearable_db_km[:end][::-1].copy(), _RANGE_GRID_KM[:end][::-1].copy()
+    limits_db_km = bearable_db_km(link, length_km=_RANGE_GRID_KM)
+    end = np.count_nonzero(limits_db_km > 0) + 1
+    return limits_db_km[:end][::-1].copy(), _RANGE_GRID_KM[:end][::-1].copy()

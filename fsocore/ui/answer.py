@@ -51,7 +51,7 @@ def advice(plan: Plan) -> None:
     parts = []
     if plan.fixes:
         rows, cautions = wording.fix_table(plan)
-        # Settings run across, which keeps the charts on the first screen.
+        # Settings run across, which keeps the table short.
         across = [list(column) for column in zip(*rows, strict=True)]
         parts += [f"**What would fix it.** {plan.fixes.summary}", markdown_table(across), " ".join(cautions)]
     if plan.headroom:

@@ -1,7 +1,7 @@
 """Plotly figures that update in place.
 
-`st.plotly_chart` discards and rebuilds a chart whenever its data change, which blinks and takes three
-times as long. `chart_grid.js` hands the new figure to the chart that is already there.
+`st.plotly_chart` discards and rebuilds a chart whenever its data change, which blinks and takes about
+twice as long. `chart_grid.js` hands the new figure to the chart that is already there.
 """
 
 from pathlib import Path

@@ -1,6 +1,6 @@
 """Widgets that show a value held elsewhere, and report the user's changes to it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -74,11 +74,10 @@ def select(
     label_of: Callable[[str], str] = str,
     placeholder: str | None = None,
 ) -> None:
-    options: Sequence[str] = choice.options
     st.selectbox(
         choice.label,
-        options,
-        None if value is None else options.index(value),
+        choice.options,
+        None if value is None else choice.options.index(value),
         label_of,
         help=choice.help,
         placeholder=placeholder,

@@ -26,5 +26,9 @@ def details(plan: Plan) -> None:
         "The paper's Eq. 7 compares optical power with electrical noise, so it reads 51 dB on a link that "
         "only just works. It plays no part in the verdict."
     )
-    result = json.dumps(plan.as_dict(), indent=2)
-    st.download_button("Download the whole result as JSON", result, "plan.json", on_click="ignore")
+    st.download_button(
+        "Download the whole result as JSON",
+        lambda: json.dumps(plan.as_dict(), indent=2),
+        "plan.json",
+        on_click="ignore",
+    )

@@ -23,7 +23,7 @@ def serve(port: int | None = None, address: str = "127.0.0.1", allowed_hosts: It
     config: dict[str, object] = {
         "server.address": address,
         "server.allowedHosts": [*_LOCAL_NAMES, own_name, *allowed_hosts],
-        # Left unset on a wildcard address, Streamlit asks an outside service for the public one.
+        # The address to print and open: a wildcard is not one that a browser can visit.
         "browser.serverAddress": "localhost" if address in _WILDCARDS else address,
     }
     if port is not None:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from fsocore.errors import FsoError, TableError, quote
 from fsocore.physics.arrays import Flags, Floats
-from fsocore.physics.conditions import Cause, Conditions
+from fsocore.physics.conditions import ANY_RAIN, Cause, Conditions
 from fsocore.quantities import CAUSE, SEASON, WEATHER, Quantity
 from fsocore.tables.numbers import is_missing, read_numbers
 from fsocore.tables.read import Source, Table, read_table
@@ -96,12 +96,12 @@ class _Reader:
 
     def _reject(self, name: str, rows: Flags, problem: str, allowed: str) -> None:
         """A bad value that the loss depends on skips its row. Any other is taken as not stated."""
-        if name in _NEEDED_FOR_LOSS and not self.columns[name].is_free_text:
-            self.skipped.add(rows, f"{self.columns[name].header} {problem} (allowed: {allowed})", self._cells(name))
+        column = self.columns[name]
+        message = f"{column.header} {problem} (allowed: {allowed})"
+        if name in _NEEDED_FOR_LOSS and not column.is_free_text:
+            self.skipped.add(rows, message, self._cells(name))
         else:
-            self.notes.add(
-                rows, f"{self.columns[name].header} {problem} (allowed: {allowed}) and was left out", self._cells(name)
-            )
+            self.notes.add(rows, f"{message} and was left out", self._cells(name))
 
     def _numbers(self, quantity: Quantity) -> Floats:
         column = self.columns.get(quantity.name)
@@ -182,9 +182,8 @@ def _split_precipitation(values: dict[str, Floats], causes: NDArray[np.uint8]) -
     """What a precipitation rate adds to the stated rain and snow goes to one of them, by cause or by cold."""
     stated = np.nan_to_num(values["rain_mm_h"]) + np.nan_to_num(values["snow_mm_h"])
     extra = values.pop("precipitation_mm_h") - stated
-    is_snow = np.where(
-        causes > Cause.FOG | Cause.DUST, causes & Cause.SNOW > 0, values["temperature_c"] <= _SNOW_UP_TO_C
-    )
+    kind_is_named = causes & (ANY_RAIN | Cause.SNOW) > 0
+    is_snow = np.where(kind_is_named, causes & Cause.SNOW > 0, values["temperature_c"] <= _SNOW_UP_TO_C)
     for name, flag, rows in (("snow_mm_h", Cause.SNOW, is_snow), ("rain_mm_h", Cause.RAIN, ~is_snow)):
         falling = rows & (extra > 0)
         values[name] = np.where(falling, np.nan_to_num(values[name]) + extra, values[name])

@@ -83,11 +83,15 @@ def _first(values: Floats, passes: Flags) -> float | None:
 
 def _caution(setting: str, value: float | None, link: Link) -> str:
     if value is not None and setting == "power_dbm":
-        retina = ", and this wavelength reaches the retina" if link.wavelength_nm < _EYE_SAFER_FROM_NM else ""
-        return f"Laser safety: more power can raise the laser class{retina}. Have it assessed to IEC 60825."
+        return _laser_caution(link)
     if value is not None and setting == "divergence_mrad" and value < TRACKING_BELOW_MRAD:
         return f"A beam under {TRACKING_BELOW_MRAD} mrad needs active tracking."
     return ""
+
+
+def _laser_caution(link: Link) -> str:
+    retina = ", and this wavelength reaches the retina" if link.wavelength_nm < _EYE_SAFER_FROM_NM else ""
+    return f"Laser safety: more power can raise the laser class{retina}. Have it assessed to IEC 60825."
 
 
 def _summary(link: Link, options: list[Fix], is_down: bool, together: bool, best: dict[str, Floats]) -> str:
@@ -97,7 +101,7 @@ def _summary(link: Link, options: list[Fix], is_down: bool, together: bool, best
         return f"Any one of these changes {goal}."
     if together:
         changes = ", ".join(LINK[name].show(float(value[0])) for name, value in best.items())
-        power = _caution("power_dbm", 1.0 if "power_dbm" in best else None, link)
+        power = _laser_caution(link) if "power_dbm" in best else ""
         return f"No single hardware change {goal}, but all together do ({changes}, with tracking). {power}".strip()
     if length_km is None:
         return "No optical fix: no real terminal works in this weather. Use a radio or fibre backup."

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fsocore.learn.planner_forest import planner_forest
-from fsocore.link.budget import budget
+from fsocore.link.budget import bearable_db_km
 from fsocore.physics.arrays import Floats
 from fsocore.physics.attenuation import losses
 from fsocore.physics.causes import VISIBILITY_FLOOR_KM, resolve
@@ -54,16 +54,16 @@ def find_headroom(scenario: Scenario, point: Estimate, may_be_dust: bool) -> Hea
 def _first_failure(scenario: Scenario, name: str, worsening: Floats) -> float | None:
     """Physics finds the place. The forest, which costs more a row, then moves it back as far as it also fails."""
     weather, link = scenario.weather, scenario.link
-    bearable_db_km = float(budget(link, 0.0).margin_db) / link.length_km
+    limit_db_km = bearable_db_km(link)
     resolved = resolve(weather.conditions(**{name: worsening}), link.wavelength_nm, weather.visibility_kind)
-    physics_fails = losses(resolved, link.wavelength_nm, scenario.models).total_db_km > bearable_db_km
+    physics_fails = losses(resolved, link.wavelength_nm, scenario.models).total_db_km > limit_db_km
     first = int(np.argmax(np.append(physics_fails, True)))
 
     def furthest_failing(steps_back: NDArray[np.intp]) -> int:
         steps_back = np.unique(np.minimum(steps_back, first))
         steps_back = steps_back[steps_back > 0]
         loss_db_km = planner_forest().predict(resolved.take(first - steps_back), link.wavelength_nm).db_km
-        return int(steps_back[loss_db_km > bearable_db_km].max(initial=0))
+        return int(steps_back[loss_db_km > limit_db_km].max(initial=0))
 
     rough = furthest_failing(_STEPS_BACK)
     first -= furthest_failing(rough + rough * np.arange(8) // 8)

@@ -1,4 +1,4 @@
-"""Everything that a plan depends on, and its form as flat text keys for URLs and flags."""
+"""Everything that a plan depends on, and its form as flat text keys for URLs."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fsocore.link.budget import budget, snr_db
+from fsocore.link.budget import bearable_db_km, budget, snr_db
 from fsocore.physics.arrays import Floats
 from fsocore.quantities import LINK, WEATHER, Quantity
 from fsocore.whatif.estimate import estimate_scenario
@@ -72,7 +72,7 @@ def sweep_weather(plan: Plan, name: str) -> WeatherSweep:
         np.nanmin(spread, axis=0),
         np.nanmax(spread, axis=0),
         swept.if_dust_db_km(),
-        float(budget(scenario.link, 0.0).margin_db) / scenario.link.length_km,
+        float(bearable_db_km(scenario.link)),
     )
 
 
