@@ -10,6 +10,10 @@ if TYPE_CHECKING:
     from fsocore.link.presets import preset_link as preset_link
     from fsocore.link.settings import Link as Link
     from fsocore.physics.attenuation import Models as Models
+    from fsocore.study.explanation import explain as explain
+    from fsocore.study.paper_set import paper_set as paper_set
+    from fsocore.study.results import open_run as open_run
+    from fsocore.study.training import train as train
     from fsocore.tables.export import write_table as write_table
     from fsocore.ui.server import serve as serve
     from fsocore.weather.observation import Weather as Weather
@@ -25,12 +29,16 @@ _MODULE_OF = {
     "Link": "link.settings",
     "Models": "physics.attenuation",
     "Weather": "weather.observation",
+    "explain": "study.explanation",
     "load_link": "link.files",
+    "open_run": "study.results",
+    "paper_set": "study.paper_set",
     "plan": "whatif.planner",
     "predict": "whatif.batch",
     "preset_link": "link.presets",
     "save_link": "link.files",
     "serve": "ui.server",
+    "train": "study.training",
     "weather_from_metar": "weather.reports",
     "write_table": "tables.export",
 }

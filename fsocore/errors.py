@@ -28,6 +28,10 @@ class ModelError(FsoError):
     """A stored model is missing, damaged or in a newer format."""
 
 
+class RunError(FsoError):
+    """A run cannot be made, found or opened."""
+
+
 def quote(value: object, limit: int = 40) -> str:
     """A user's value for a message: quoted, on one line, and short."""
     text = str(value)

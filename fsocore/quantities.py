@@ -27,7 +27,7 @@ class Quantity:
 
     @property
     def allowed(self) -> str:
-        return f"{self.low:g} to {self.high:g} {self.unit}".rstrip()
+        return f"{self.low:.10g} to {self.high:.10g} {self.unit}".rstrip()
 
     @property
     def title(self) -> str:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from fsocore.ui import answer, controls, pins, planner_charts, real_weather, state
+from fsocore.ui import answer, controls, model_panel, pins, planner_charts, real_weather, state
 from fsocore.ui.details import details
 from fsocore.ui.link_panel import file_panel, link_panel
 from fsocore.ui.weather_panel import weather_panel
@@ -11,6 +11,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     st.subheader("FSO Link Planner", anchor=False, width="stretch")
     controls.folded(st.popover, real_weather.METAR_TITLE, real_weather.metar_panel)
     controls.folded(st.popover, real_weather.NEW_YORK_TITLE, real_weather.new_york_panel)
+    controls.folded(st.popover, "Model", model_panel.model_select)
     controls.folded(st.popover, "Save or load", file_panel)
     pins.pin_button()
 link_panel()
@@ -39,6 +40,7 @@ def evidence() -> None:
     with st.container():
         pins.pinned_table(plan)
     planner_charts.breakdown(plan)
+    controls.folded(st.expander, "Why this number", model_panel.why_panel, plan)
     controls.folded(st.expander, "Itemised budget, bit error rate and rival models", details, plan)
     state.write_url()
 

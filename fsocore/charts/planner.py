@@ -7,11 +7,14 @@ import plotly.graph_objects as go
 
 from fsocore.charts import style
 from fsocore.charts.style import Trace, axis, band, figure, line, model_and_physics, present_point
+from fsocore.charts.waterfall import waterfall
 from fsocore.link.budget import snr_db
 from fsocore.physics.arrays import Floats
 from fsocore.quantities import significant
+from fsocore.study.labels import stated
 from fsocore.whatif.planner import Plan
 from fsocore.whatif.sweeps import sweep_distance, sweep_weather
+from fsocore.whatif.why import Why
 
 _LOWEST_MARGIN_SHOWN_DB = -40.0
 
@@ -21,8 +24,8 @@ def attenuation_chart(plan: Plan, against: str) -> go.Figure:
     x = sweep.values
     traces = [
         band("Rival models", x, sweep.rivals_low, sweep.rivals_high, style.RIVALS_BAND),
-        band("90% fit interval", x, sweep.low, sweep.high, style.MODEL_BAND),
-        *model_and_physics(x, sweep.model, sweep.physics),
+        band("90% interval" if plan.scenario.model else "90% fit interval", x, sweep.low, sweep.high, style.MODEL_BAND),
+        *model_and_physics(plan.scenario.model_word, x, sweep.model, sweep.physics),
     ]
     if not np.isnan(sweep.if_dust).all():
         traces.append(line("If it is dust", x, sweep.if_dust, style.DUST, 1.5, "dot"))
@@ -36,11 +39,11 @@ def attenuation_chart(plan: Plan, against: str) -> go.Figure:
         traces,
         height=310,
         hovermode="x unified",
-        xaxis=axis(sweep.quantity.title, hoverformat=".3~r", **(_log_axis() if is_log else {})),
+        xaxis=axis(sweep.quantity.title, hoverformat=".3~r", **(style.log_axis() if is_log else {})),
         yaxis=axis(
             "Attenuation (dB/km)",
             hoverformat=".3~r",
-            **(_log_axis() if sweep.quantity.log else {"rangemode": "tozero"}),
+            **(style.log_axis() if sweep.quantity.log else {"rangemode": "tozero"}),
         ),
     )
 
@@ -50,10 +53,10 @@ def distance_chart(plan: Plan) -> go.Figure:
     x = sweep.length_km
     below = {"yaxis": "y2", "showlegend": False}
     traces = [
-        *model_and_physics(x, sweep.model_margin_db, sweep.physics_margin_db),
+        *model_and_physics(plan.scenario.model_word, x, sweep.model_margin_db, sweep.physics_margin_db),
         _level("Link fails below", x, 0.0),
         present_point(link.length_km, plan.model.margin_db),
-        *model_and_physics(x, sweep.model_snr_db, sweep.physics_snr_db, **below),
+        *model_and_physics(plan.scenario.model_word, x, sweep.model_snr_db, sweep.physics_snr_db, **below),
         _level("Link fails below", x, float(snr_db(link, 0.0)), **below),
         present_point(link.length_km, plan.model.snr_db, **below),
     ]
@@ -64,7 +67,7 @@ def distance_chart(plan: Plan) -> go.Figure:
         traces,
         height=310,
         hovermode="x unified",
-        xaxis=axis("Distance (km)", anchor="y2", hoverformat=".3~r", **(_log_axis() if far_past else {})),
+        xaxis=axis("Distance (km)", anchor="y2", hoverformat=".3~r", **(style.log_axis() if far_past else {})),
         yaxis=axis("Margin (dB)", domain=[0.53, 1], hoverformat=".1f"),
         yaxis2=axis("SNR (dB)", domain=[0, 0.47], hoverformat=".1f"),
     )
@@ -77,7 +80,7 @@ def budget_chart(plan: Plan) -> go.Figure:
     start_db = float(items.power_dbm) - items.sensitivity_dbm
     steps_db = [start_db, *(-loss for loss in losses_db.values()), plan.physics.margin_db]
     colours = [style.PHYSICS if name == "Weather" else style.NEUTRAL for name in losses_db]
-    waterfall = {
+    steps = {
         "y": ["Power − sensitivity", *losses_db, "Margin"],
         "x": steps_db,
         "base": [0.0, *np.cumsum(steps_db[:-2]).tolist(), 0.0],
@@ -85,7 +88,7 @@ def budget_chart(plan: Plan) -> go.Figure:
         "text": [f"{step:+,.1f}" for step in steps_db],
         "showlegend": False,
     }
-    return _bars("Link budget, by physics", "Margin left (dB)", waterfall, plan.model.margin_db)
+    return _bars(plan, "Link budget, by physics", "Margin left (dB)", steps, plan.model.margin_db)
 
 
 def causes_chart(plan: Plan) -> go.Figure:
@@ -97,15 +100,21 @@ def causes_chart(plan: Plan) -> go.Figure:
         "marker": {"color": style.PHYSICS},
         "text": [significant(loss) for loss in causes.values()],
     }
-    return _bars("What causes the loss", "Attenuation (dB/km)", bars, plan.model.attenuation_db_km)
+    return _bars(plan, "What causes the loss", "Attenuation (dB/km)", bars, plan.model.attenuation_db_km)
 
 
-def _bars(title: str, axis_title: str, bars: Trace, forest_value: float) -> go.Figure:
+def _bars(plan: Plan, title: str, axis_title: str, bars: Trace, forest_value: float) -> go.Figure:
     """Horizontal bars, each value written beside its name, and the forest's mark on the last."""
     names = [f"{name}  <b>{text}</b>" for name, text in zip(bars["y"], bars["text"], strict=True)]
     physics = {"type": "bar", "name": "Physics", "orientation": "h", "hoverinfo": "y", "textposition": "none"}
     mark = {"symbol": "line-ns", "size": 22, "line": {"color": style.MODEL, "width": 3}}
-    forest = {"type": "scatter", "mode": "markers", "name": "Forest", "marker": mark, "hoverinfo": "x+name"}
+    forest = {
+        "type": "scatter",
+        "mode": "markers",
+        "name": plan.scenario.model_word.title(),
+        "marker": mark,
+        "hoverinfo": "x+name",
+    }
     return figure(
         title,
         [physics | bars | {"y": names}, forest | {"x": [forest_value], "y": names[-1:]}],
@@ -120,6 +129,7 @@ def _level(name: str, x: Floats, level: float, **more: Any) -> Trace:
     return line(name, x[[0, -1]], np.full(2, level), style.FAILURE, 1.5, hoverinfo="skip", **more)
 
 
-def _log_axis() -> dict[str, Any]:
-    ticks = [float(f"{digit}e{power}") for power in range(-3, 5) for digit in (1, 3)]
-    return {"type": "log", "tickvals": ticks, "ticktext": [f"{tick:g}" for tick in ticks]}
+def why_chart(plan: Plan, reasons: Why) -> go.Figure:
+    steps = {stated(name, reasons.values[name]): amount for name, amount in reasons.contributions_db_km.items()}
+    title = f"From a clear day to the {plan.scenario.model_word}'s {significant(plan.model.attenuation_db_km)} dB/km"
+    return waterfall(title, ("Clear day", reasons.clear_db_km), steps, "attenuation (dB/km)")

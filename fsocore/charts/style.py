@@ -1,9 +1,11 @@
 """One look for every chart. The colours read on light and dark backgrounds, and to colour-blind eyes."""
 
+import html
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
+from numpy.typing import ArrayLike
 
 from fsocore.physics.arrays import Floats
 
@@ -15,6 +17,20 @@ NEUTRAL = "#8c8c8c"
 DUST = "#a9714b"
 FAILURE = "#d9453d"
 SUCCESS = "#2e9e5b"
+CATEGORIES = {
+    "all": MODEL,
+    "clear": "#c99a06",
+    "dust": DUST,
+    "fog": "#7f8fa3",
+    "rain": "#2563c9",
+    "snow": "#17a2b8",
+    "spring": "#5a9e6b",
+    "summer": "#c9755b",
+    "autumn": "#9a7fb8",
+    "winter": "#5f8fb0",
+    "day": "#8f9a4e",
+    "night": "#565f85",
+}
 
 MARGIN = {"l": 64, "r": 8, "t": 10, "b": 44, "autoexpand": False}
 
@@ -37,6 +53,40 @@ def axis(title: str, **settings: Any) -> dict[str, Any]:
     return {"title": {"text": title}, "zeroline": False, "ticklabelstandoff": 4, **settings}
 
 
+def log_axis(least: float = 1e-3, greatest: float = 1e4) -> dict[str, Any]:
+    powers = range(int(np.floor(np.log10(least))) - 1, int(np.ceil(np.log10(greatest))) + 1)
+    ticks = [float(f"{digit}e{power}") for power in powers for digit in (1, 3)]
+    return {"type": "log", "tickvals": ticks, "ticktext": [f"{tick:g}" for tick in ticks]}
+
+
+def plain(text: str) -> str:
+    """A user's text for Plotly, which reads a little HTML."""
+    return html.escape(text, quote=False)
+
+
+def tick(text: str, place: int, most: int = 24) -> str:
+    """A short label for a category. Unseen characters keep it apart from another that reads the same."""
+    return plain(text if len(text) <= most else text[: most - 1] + "…") + "\u200b" * place
+
+
+def room_for(labels: list[str]) -> int:
+    """The margin, in pixels, that these labels need."""
+    return 24 + round(7.2 * max((len(html.unescape(label).replace("\u200b", "")) for label in labels), default=0))
+
+
+def points(name: str, x: ArrayLike, y: ArrayLike, colour: str, **more: Any) -> Trace:
+    marker = {"size": 6, "color": colour, "opacity": 0.7}
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "name": name,
+        "x": _short(x),
+        "y": _short(y),
+        "marker": marker,
+        **more,
+    }
+
+
 def line(name: str, x: Floats, y: Floats, colour: str, width: float = 2, dash: str = "solid", **more: Any) -> Trace:
     style = {"color": colour, "width": width, "dash": dash}
     return {
@@ -50,9 +100,9 @@ def line(name: str, x: Floats, y: Floats, colour: str, width: float = 2, dash: s
     }
 
 
-def model_and_physics(x: Floats, model: Floats, physics: Floats, **more: Any) -> list[Trace]:
+def model_and_physics(word: str, x: Floats, model: Floats, physics: Floats, **more: Any) -> list[Trace]:
     return [
-        line("Forest", x, model, MODEL, 3.5, **more),
+        line(word.title(), x, model, MODEL, 3.5, **more),
         line("Physics", x, physics, PHYSICS, 2, "dash", **more),
     ]
 
@@ -67,5 +117,5 @@ def present_point(x: float, y: float, **more: Any) -> Trace:
     return {"type": "scatter", "mode": "markers", "name": "Now", "x": [x], "y": [y], "marker": marker, **more}
 
 
-def _short(values: Floats) -> Any:
+def _short(values: ArrayLike) -> Any:
     return np.asarray(values, np.float32)

@@ -7,8 +7,12 @@ import click
 
 from fsocore import __version__
 from fsocore.cli.app import app
+from fsocore.cli.dataset import dataset
+from fsocore.cli.explain import explain
 from fsocore.cli.plan import plan
 from fsocore.cli.predict import predict
+from fsocore.cli.runs import runs
+from fsocore.cli.train import job, train
 from fsocore.errors import FsoError
 
 
@@ -23,7 +27,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[app, plan, predict],
+    commands=[app, plan, predict, dataset, train, explain, runs, job],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(__version__, prog_name="fsocore")

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import click
 
+from fsocore.errors import ValueRangeError, quote
 from fsocore.link.presets import PRESET, preset_link
 from fsocore.link.settings import Link
 from fsocore.physics.attenuation import BASELINE, MODEL_CHOICES, Models
@@ -34,8 +35,31 @@ def options(rules: Iterable[Rule], defaults: Mapping[str, Any] = {}) -> Callable
     return decorate
 
 
+def pairs(_: click.Context, flag: click.Parameter, given: Iterable[str]) -> dict[str, str]:
+    """A repeated flag's NAME=VALUE pairs."""
+    for pair in given:
+        if "=" not in pair:
+            raise ValueRangeError(f"--{flag.name} is {quote(pair)}. Write it as {flag.metavar}.")
+    return {name.strip(): value.strip() for name, _, value in (pair.rpartition("=") for pair in given)}
+
+
+shares_option = click.option(
+    "--shares",
+    metavar="clear=N,dust=N,fog=N,rain=N,snow=N",
+    callback=lambda context, flag, text: pairs(context, flag, text.lower().split(",")) if text else None,
+    help="Each regime's weight in the paper set. One left out gets no rows. [default 814, 375, 157, 111, 43]",
+)
+
+
 def link_options(command: Command) -> Command:
-    command = options([PRESET, *LINK.values(), *MODEL_CHOICES], Link().settings() | vars(BASELINE))(command)
+    """The link, and the models that judge it."""
+    stored = "A stored model in place of the planner's forest, such as planning/best or latest/rf."
+    command = click.option("--model", default="", metavar="RUN/NAME", help=stored)(command)
+    return link_settings(options(MODEL_CHOICES, vars(BASELINE))(command))
+
+
+def link_settings(command: Command) -> Command:
+    command = options([PRESET, *LINK.values()], Link().settings())(command)
     return click.option("--link", "link_file", metavar="FILE", help="A link as TOML. Flags win over it.")(command)
 
 

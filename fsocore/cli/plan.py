@@ -37,7 +37,7 @@ def plan(metar: str | None, as_json: bool, **flags: Any) -> None:
         weather = Weather(**stated)
     else:
         raise click.UsageError("Give the weather: --visibility-km V or --metar TEXT.")
-    result = fsocore.plan(weather, link, models_from(flags))
+    result = fsocore.plan(weather, link, models_from(flags), model=flags["model"])
     result = replace(result, caveats=(*result.caveats, *metar_caveats(metar or "")))
     if as_json:
         print_json(result.as_dict())
@@ -50,10 +50,12 @@ def _summary(result: "Plan") -> Iterator[str]:
 
     yield click.style(result.verdict.upper(), fg=_COLOURS[result.verdict], bold=True) + f": {result.reason}"
     yield f"\n{wording.situation(result)}\n"
-    yield f"{'':<22}{'Forest':>14}{'Physics':>14}"
+    word = result.scenario.model_word.title()
+    yield f"{'':<22}{word:>14}{'Physics':>14}"
     for label, forest, physics in wording.figures(result):
         yield f"{label:<22}{forest:>14}{physics:>14}"
-    yield f"Forest's 90% interval, as a fit to the physics: {wording.interval(result)}"
+    meaning = "from its test rows" if result.scenario.model else "as a fit to the physics"
+    yield f"{word}'s 90% interval, {meaning}: {wording.interval(result)}"
     yield "\nBudget, by physics"
     for label, value in wording.budget_lines(result):
         yield f"  {label:<20}{value:>14}"

@@ -31,7 +31,7 @@ def predict(file: Path, out: Path | None, as_json: bool, **flags: Any) -> None:
         if out.exists() and file.exists() and out.samefile(file):
             raise TableError(f"--out would overwrite the input {quote(file.name)}. Choose another name.")
     reading = {rule.name: rule.check(flags[rule.name]) for rule in _READING_RULES if take(flags, [rule.name])}
-    result = fsocore.predict(file, link_from(flags), models_from(flags), **reading)
+    result = fsocore.predict(file, link_from(flags), models_from(flags), model=flags["model"], **reading)
     if out:
         write_table(result.table, out)
     summary = result.as_dict()
@@ -44,8 +44,9 @@ def predict(file: Path, out: Path | None, as_json: bool, **flags: Any) -> None:
     for note, count in result.notes.items():
         click.echo(f"  {count:>9,}  with a caveat: {note}")
     click.echo("Columns used: " + ", ".join(map(quote, result.columns.values())))
+    word = "Model" if flags["model"] else "Forest"
     click.echo(
-        f"Forest against physics: median difference {summary['median_difference_pct']:.2f}%, "
+        f"{word} against physics: median difference {summary['median_difference_pct']:.2f}%, "
         f"95th percentile {summary['p95_difference_pct']:.2f}%."
     )
     for caveat in result.caveats:

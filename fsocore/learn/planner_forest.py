@@ -3,6 +3,7 @@
 import json
 import zipfile
 import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -16,7 +17,7 @@ from fsocore.errors import ModelError
 from fsocore.learn.features import FEATURES, feature_matrix
 from fsocore.learn.trees import TreeArrays, Trees
 from fsocore.paths import MODELS_STORE
-from fsocore.physics.arrays import Floats, Numbers
+from fsocore.physics.arrays import Flags, Floats, Numbers
 from fsocore.physics.causes import resolve
 from fsocore.physics.conditions import Conditions
 
@@ -49,6 +50,10 @@ class PlannerForest:
         half_width = self.interval_factors[interval_group(resolved, mean)] * (spread + LEAST_SPREAD)
         return ForestPrediction(np.exp(mean), np.exp(mean - half_width), np.exp(mean + half_width))
 
+    def distrust(self, resolved: Conditions, wavelength_nm: Numbers) -> Iterator[tuple[Flags, str]]:
+        """Nothing: beyond its range the forest levels off near the physics, and the worse of the two still counts."""
+        return iter(())
+
 
 def mixture(resolved: Conditions) -> NDArray[np.intp]:
     """Which of rain, snow and dust are present, as 0 to 7."""
@@ -66,14 +71,17 @@ def read_manifest(folder: Path = FOREST_FOLDER) -> dict[str, Any]:
     return manifest
 
 
+def load_arrays(folder: Path = FOREST_FOLDER) -> TreeArrays:
+    with (folder / "trees.npz").open("rb") as file, np.load(file) as stored:
+        return TreeArrays(*(stored[name] for name in TreeArrays._fields))
+
+
 def load_forest(folder: Path) -> PlannerForest:
     try:
         manifest = read_manifest(folder)
         if manifest["format_version"] != FORMAT_VERSION or tuple(manifest["features"]) != FEATURES:
             raise ValueError("it was made for another version")
-        with (folder / "trees.npz").open("rb") as file, np.load(file) as stored:
-            arrays = TreeArrays(*(stored[name] for name in TreeArrays._fields))
-        return PlannerForest(Trees(arrays, len(FEATURES)), np.array(manifest["interval_factors"]))
+        return PlannerForest(Trees(load_arrays(folder), len(FEATURES)), np.array(manifest["interval_factors"]))
     except (OSError, EOFError, ValueError, KeyError, zipfile.BadZipFile, zlib.error) as error:
         raise ModelError(
             f"The planner's forest in {folder} cannot be loaded ({error}). Reinstall, or run `make model`."

@@ -115,7 +115,8 @@ def probes(forest: PlannerForest, recipe: Recipe) -> dict[str, list[float]]:
 def build(recipe: Recipe, folder: Path) -> dict[str, Any]:
     features, log_db_km = training_rows(recipe)
     started = time.perf_counter()
-    arrays = TreeArrays.from_sklearn(fit(recipe, features, log_db_km).estimators_)
+    fitted = fit(recipe, features, log_db_km)
+    arrays = TreeArrays.from_sklearn(fitted.estimators_)
     fit_s = time.perf_counter() - started
     forest = calibrate(Trees(arrays, len(FEATURES)), planning_set(recipe.held_out_rows, recipe.stream("calibrate")))
     manifest = {
@@ -129,6 +130,7 @@ def build(recipe: Recipe, folder: Path) -> dict[str, Any]:
         "libraries": {name: version(name) for name in ("numpy", "scikit-learn")},
         "hardware": f"{platform.machine()}, {os.cpu_count()} cores",
         "fit_s": round(fit_s),
+        "impurity_importance": fitted.feature_importances_.tolist(),
         "interval_factors": forest.interval_factors.tolist(),
         "test_scores": score(forest, planning_set(recipe.held_out_rows, recipe.stream("test"))),
         "probes": probes(forest, recipe),

@@ -1,7 +1,7 @@
 """Regression trees as plain arrays."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple, Self
 
@@ -17,6 +17,16 @@ LEAF = -1
 _CHUNK_ROWS = 16_384
 
 
+class Nodes(NamedTuple):
+    """One tree, rooted at node 0. A leaf has `left` below 0; a row goes left up to and including `threshold`."""
+
+    left: NDArray[np.intp]
+    right: NDArray[np.intp]
+    feature: NDArray[np.signedinteger[Any]]
+    threshold: NDArray[np.floating[Any]]
+    value: NDArray[np.floating[Any]]
+
+
 class TreeArrays(NamedTuple):
     """All trees, each breadth first, so that the children's positions need no storing.
 
@@ -29,16 +39,29 @@ class TreeArrays(NamedTuple):
     roots: NDArray[np.int64]
 
     @classmethod
-    def from_sklearn(cls, estimators: Iterable[Any]) -> Self:
+    def from_nodes(cls, trees: Iterable[Nodes]) -> Self:
         features, values = [], []
-        for estimator in estimators:
-            tree = estimator.tree_
-            order = _breadth_first(tree.children_left, tree.children_right)
-            is_leaf = tree.children_left[order] < 0
-            features.append(np.where(is_leaf, LEAF, tree.feature[order]).astype(np.min_scalar_type(-tree.n_features)))
-            values.append(np.where(is_leaf, tree.value[order, 0, 0], _floor32(tree.threshold[order])))
+        for tree in trees:
+            order = np.concatenate(levels(tree.left, tree.right))
+            is_leaf = tree.left[order] < 0
+            smallest_type = np.min_scalar_type(-1 - max(0, tree.feature.max()))
+            features.append(np.where(is_leaf, LEAF, tree.feature[order]).astype(smallest_type))
+            values.append(np.where(is_leaf, tree.value[order], _floor32(tree.threshold[order])))
         roots = np.cumsum([0, *map(len, features[:-1])])
         return cls(np.concatenate(features), np.concatenate(values).astype(np.float32), roots)
+
+    @classmethod
+    def from_sklearn(cls, estimators: Iterable[Any]) -> Self:
+        return cls.from_nodes(
+            Nodes(tree.children_left, tree.children_right, tree.feature, tree.threshold, tree.value[:, 0, 0])
+            for tree in (estimator.tree_ for estimator in estimators)
+        )
+
+    def nodes(self) -> Iterator[Nodes]:
+        for feature, value in zip(*(np.split(array, self.roots[1:]) for array in self[:2]), strict=True):
+            is_split = feature != LEAF
+            left = 2 * np.cumsum(is_split) - 1
+            yield Nodes(np.where(is_split, left, -1), np.where(is_split, left + 1, -1), feature, value, value)
 
 
 class Trees:
@@ -79,14 +102,15 @@ class Trees:
         return mean, spread
 
 
-def _breadth_first(left: NDArray[np.intp], right: NDArray[np.intp]) -> NDArray[np.intp]:
-    levels = [np.zeros(1, np.intp)]
-    while len(splits := levels[-1][left[levels[-1]] >= 0]):
-        levels.append(np.column_stack([left[splits], right[splits]]).ravel())
-    return np.concatenate(levels)
+def levels(left: NDArray[np.intp], right: NDArray[np.intp]) -> list[NDArray[np.intp]]:
+    """A tree's nodes at each depth, from left to right."""
+    found = [np.zeros(1, np.intp)]
+    while len(splits := found[-1][left[found[-1]] >= 0]):
+        found.append(np.column_stack([left[splits], right[splits]]).ravel())
+    return found
 
 
-def _floor32(thresholds: Floats) -> NDArray[np.float32]:
+def _floor32(thresholds: NDArray[np.floating[Any]]) -> NDArray[np.float32]:
     """Rounded down, a threshold parts 32-bit inputs exactly as scikit-learn's 64-bit one does."""
     nearest = thresholds.astype(np.float32)
     return np.where(nearest > thresholds, np.nextafter(nearest, np.float32(-np.inf)), nearest)

@@ -18,8 +18,8 @@ from fsocore.tables.read import Table
 
 MISSING_WORDS = ("", "m", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "–", "—", "missing")
 
-_PLAIN = r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,2})?"
-_NUMBER_AND_UNIT = re.compile(r"([-+]?[\d.,][\d.,' ]*?(?:[eE][-+]?\d{1,2})?)\s*([^\d.,' ].*)?", re.ASCII)
+_PLAIN = r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?0?[0-9]{1,2})?"
+_NUMBER_AND_UNIT = re.compile(r"([-+]?[\d.,][\d.,' ]*?(?:[eE][-+]?0?\d{1,2})?)\s*([^\d.,' ].*)?", re.ASCII)
 _MARKS = {"point": (".", ","), "comma": (",", ".")}
 _SHAPES = {
     name: re.compile(rf"[-+]?([1-9]\d{{0,2}}([{group}' ]\d{{3}})+|\d+|(?=[{mark}]\d))([{mark}]\d*)?([eE].*)?")

@@ -26,6 +26,9 @@ class Remarks:
         if rows.any():
             self._remarks.append(_Remark(rows, text, cells))
 
+    def extend(self, others: "Remarks") -> None:
+        self._remarks += others._remarks
+
     def withdraw(self, rows: NDArray[np.bool_], subjects: tuple[str, ...]) -> None:
         for remark in self._remarks:
             if remark.text.startswith(subjects):

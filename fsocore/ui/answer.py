@@ -24,10 +24,12 @@ def headline(plan: Plan) -> None:
     with st.container():
         state.show_problems()
         _ALERTS[plan.verdict](f"**{plan.verdict.upper()}.** {plan.reason}" + f"\n\n{escape(source)}" * bool(source))
+        if plan.distrust:
+            st.warning(escape(f"{plan.distrust[0]}, so the verdict follows the physics."))
     row = st.container(horizontal=True, key="figures")
     for label, forest, physics in wording.figures(plan)[:4]:
         row.metric(
-            f"{label}, by forest",
+            f"{label}, by {plan.scenario.model_word}",
             forest,
             f"physics {physics}",
             delta_color="orange",
@@ -40,6 +42,12 @@ def headline(plan: Plan) -> None:
 
 
 def small_print(plan: Plan) -> None:
+    if plan.scenario.model:
+        from fsocore.learn.stored_model import stored_model
+
+        lead = f"The model is {stored_model(plan.scenario.model).label}. Its 90% interval, from its test rows, is "
+        st.caption(escape(f"{lead}{wording.interval(plan)}. {' '.join(plan.caveats)}"))
+        return
     st.caption(
         "The random forest learned from the physics formulas, not from field measurements: that is why the two "
         f"nearly coincide.  \nIts 90% interval, {wording.interval(plan)}, measures only that fit. "

@@ -30,7 +30,8 @@ function drawKey(key, traces) {
 function savePicture(plot) {
   const { data, layout } = JSON.parse(plot.parentElement.spec);
   const margin = { ...layout.margin, t: 50, autoexpand: true };
-  const whole = { data, layout: { ...layout, margin, template: plot.layout.template, showlegend: true } };
+  const title = { text: plot.parentElement.firstChild.innerHTML };
+  const whole = { data, layout: { ...layout, title, margin, template: plot.layout.template, showlegend: true } };
   Plotly.downloadImage(whole, { width: 900, height: 560, scale: 2, filename: layout.title.text });
 }
 
@@ -55,6 +56,7 @@ function draw(figure, { font, paper, width }) {
     displaylogo: false,
     modeBarButtons: [[{ name: "Save as a picture", icon: Plotly.Icons.camera, click: savePicture }, "autoScale2d"]],
   };
+  plot.style.height = `${layout.height}px`;
   Plotly.react(plot, data, { ...layout, template, width, title: {}, showlegend: false }, plot.config);
   caption.textContent = layout.title.text;
   drawKey(key, data);
@@ -72,6 +74,7 @@ export default async function ({ data, parentElement }) {
     }
     figure.spec = spec;
   });
+  while (grid.children.length > specs.length) grid.lastChild.remove();
   await loadPlotly(script);
   const drawAll = () => {
     const shared = look(grid);

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from fsocore.ui.downloads import table_download
-from fsocore.ui.text import markdown_table
+from fsocore.ui.downloads import rows_with_download
 from fsocore.whatif import wording
 from fsocore.whatif.planner import Plan
 
@@ -14,14 +13,12 @@ from fsocore.whatif.planner import Plan
 def details(plan: Plan) -> None:
     tables: dict[str, list[Sequence[str]]] = {
         "budget": [("Budget, by physics", "Value"), *wording.budget_lines(plan)],
-        "figures": [("Figure", "Forest", "Physics"), *wording.figures(plan)],
+        "figures": [("Figure", plan.scenario.model_word.title(), "Physics"), *wording.figures(plan)],
         "rivals": [("Other reading of this weather", "Attenuation", "Margin"), *wording.doubt_lines(plan)],
     }
     for column, (name, rows) in zip(st.columns(3, gap="medium"), tables.items(), strict=True):
         with column:
-            st.markdown(markdown_table(rows))
-            records = [dict(zip(rows[0], row, strict=True)) for row in rows[1:]]
-            table_download("Download as CSV", f"{name}.csv", records.copy)
+            rows_with_download(rows, f"{name}.csv")
     st.caption(
         "The paper's Eq. 7 compares optical power with electrical noise, so it reads 51 dB on a link that "
         "only just works. It plays no part in the verdict."

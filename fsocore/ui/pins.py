@@ -49,7 +49,7 @@ def pinned_table(now: Plan) -> None:
         for name, plan in plans.items()
     ]
     st.markdown(
-        "**Pinned scenarios**, by forest, with physics in brackets. A reload clears them.\n\n" + markdown_table(rows)
+        "**Pinned scenarios**, by model, with physics in brackets. A reload clears them.\n\n" + markdown_table(rows)
     )
     with st.container(horizontal=True):
         with st.popover("Restore or remove"):

@@ -4,18 +4,22 @@ import streamlit as st
 from streamlit import net_util
 
 from fsocore.errors import FsoError
-from fsocore.paths import APP_ROOT
 from fsocore.ui.text import escape
 
 # Before it refuses a foreign page's connection, Streamlit looks this machine's addresses up outside.
 # It has no setting for that, and nothing may leave the machine unasked.
 net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
 
+_PAGES = {
+    "planner": "Planner",
+    "data": "Data",
+    "training": "Training",
+    "leaderboard": "Leaderboard",
+    "explain": "Explain (SHAP)",
+}
 _STYLE = """<style>
-[data-testid="stMainBlockContainer"] { padding: 2.2rem 3rem 4rem; }
-[data-testid="stHeader"] { background: transparent; pointer-events: none; }
-[data-testid="stHeader"] [data-testid="stToolbar"] { pointer-events: none; }
-[data-testid="stHeader"] button { pointer-events: auto; }
+[data-testid="stMainBlockContainer"] { padding: 2.6rem 3rem 4rem; }
+[data-testid="stHeader"], [data-testid="stToolbar"] { height: 2.8rem; min-height: 0; }
 [data-testid="stSidebarHeader"] { height: 2rem; margin-bottom: 0; }
 [data-testid="stMarkdownContainer"] table { width: 100%; font-size: 0.9rem; margin-bottom: 0.5rem; }
 [data-testid="stMarkdownContainer"] table :is(th, td) { padding: 0.15rem 0.6rem; }
@@ -32,7 +36,8 @@ def main() -> None:
 
     st.set_page_config("FSO Link Planner", layout="wide", initial_sidebar_state=340)
     st.html(_STYLE)
-    page = st.navigation([st.Page(APP_ROOT / "pages" / "planner.py", title="FSO Link Planner", default=True)])
+    pages = [st.Page(state.page_file(name), title=title, default=name == "planner") for name, title in _PAGES.items()]
+    page = st.navigation(pages, position="top")
     try:
         state.read_url(page.url_path)
         page.run()

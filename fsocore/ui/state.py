@@ -2,26 +2,38 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
 from fsocore.errors import FsoError
 from fsocore.link.settings import Link
+from fsocore.paths import APP_ROOT
 from fsocore.ui.text import escape
 from fsocore.whatif.planner import Plan, plan_scenario
 from fsocore.whatif.scenario import Scenario, scenario_from_query
 
 _MAX_PROBLEMS_SHOWN = 5
 _URL_SETTLES_S = 1.0
+PLANNER_PATH = ""
+
+
+def page_file(name: str) -> Path:
+    return APP_ROOT / "pages" / f"{name}.py"
 
 
 def read_url(page: str) -> None:
-    """Take the scenario from the URL in a new session, and after the browser's Back or Forward."""
+    """Take the scenario from the planner's URL in a new session, and after the browser's Back or Forward."""
     session, query = st.session_state, st.query_params.to_dict()
     # Streamlit empties the URL on the way to another page, but the scenario goes along.
     if session.setdefault("page", page) != page:
         session.page, session.query = page, query
+    if page != PLANNER_PATH:
+        session.setdefault("scenario", Scenario())
+        session.setdefault("problems", [])
+        return
     # Just after a change, the browser may still be sending the address from before it.
     if query != session.get("query") and time.monotonic() > session.get("url_settles_at", 0):
         session.scenario, problems = scenario_from_query(query)
@@ -32,6 +44,13 @@ def read_url(page: str) -> None:
 
 def scenario() -> Scenario:
     current: Scenario = st.session_state.scenario
+    if current.model:
+        try:
+            replace(current)
+        except FsoError as error:  # Its run has been deleted since.
+            current = st.session_state.scenario = replace(current, model="")
+            st.session_state.problems = [f"{error} The planner's forest is used instead."]
+            st.session_state.problem_place = "page"
     return current
 
 

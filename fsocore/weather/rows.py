@@ -52,9 +52,15 @@ def read_weather(
 ) -> WeatherRows:
     table = read_table(source, knows_header=lambda header: recognise(header) is not None)
     try:
-        return _Reader(table, find_columns(list(table.cells.columns), visibility_unit), decimal).read(date_order)
+        return weather_rows(table, find_columns(list(table.cells.columns), visibility_unit), decimal, date_order)
     except TableError as error:
         raise TableError(f"{quote(table.name)}: {error}") from error
+
+
+def weather_rows(
+    table: Table, columns: dict[str, Column], decimal: str | None = None, date_order: str | None = None
+) -> WeatherRows:
+    return _Reader(table, columns, decimal).read(date_order)
 
 
 class _Reader:

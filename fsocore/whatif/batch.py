@@ -18,6 +18,7 @@ from fsocore.weather.observation import AMOUNT_OF_CAUSE
 from fsocore.weather.rows import read_weather
 from fsocore.whatif.caveats import convention_caveat, link_caveats, row_caveats
 from fsocore.whatif.estimate import Estimate, estimate
+from fsocore.whatif.scenario import Scenario
 
 _DECIMALS = 6
 _CHUNK_ROWS = 1 << 17
@@ -55,6 +56,7 @@ def predict(
     link: Link | None = None,
     models: Models = BASELINE,
     *,
+    model: str = "",
     visibility_kind: str = "2pct",
     visibility_unit: str | None = None,
     decimal: str | None = None,
@@ -62,6 +64,7 @@ def predict(
 ) -> Predictions:
     """Predict each row of a file, a file's bytes or a DataFrame. No row is dropped or reordered."""
     link, visibility_kind = link or Link(), VISIBILITY_KIND.check(visibility_kind)
+    model = Scenario(model=model).model
     rows = read_weather(source, visibility_unit, decimal, date_order)
     usable, skipped = ~rows.skipped.any, rows.skipped.texts()
     if not usable.any():
@@ -74,10 +77,10 @@ def predict(
     positions = np.flatnonzero(usable)
     for chunk in np.split(positions, range(_CHUNK_ROWS, len(positions), _CHUNK_ROWS)):
         reported = rows.conditions.take(chunk)
-        result = estimate(reported, link.wavelength_nm, visibility_kind, models)
+        result = estimate(reported, link.wavelength_nm, visibility_kind, models, model)
         for name, values in _columns(result, link).items():
             results[name][chunk] = values.round(_DECIMALS)
-        for applies, text in row_caveats(reported, rows.is_upper_bound[chunk], result, visibility_kind):
+        for applies, text in row_caveats(reported, rows.is_upper_bound[chunk], result, visibility_kind, model):
             flagged[text][chunk] = applies
     for text, applies in flagged.items():
         rows.notes.add(applies, text)

@@ -25,7 +25,7 @@ def convention_caveat(visibility_kind: str) -> str:
 
 
 def row_caveats(
-    reported: Conditions, is_upper_bound: Flags, result: Estimate, visibility_kind: str
+    reported: Conditions, is_upper_bound: Flags, result: Estimate, visibility_kind: str, model: str
 ) -> Iterator[tuple[Flags, str]]:
     """Each caveat with the rows that it applies to."""
     yield is_upper_bound, "The reported visibility is an upper bound, so the loss is at least this."
@@ -33,7 +33,8 @@ def row_caveats(
         contrast_visibility_km(reported.visibility_km, visibility_kind) < VISIBILITY_FLOOR_KM,
         f"Visibility under {VISIBILITY_FLOOR_KM} km is computed as {VISIBILITY_FLOOR_KM} km; the loss may be higher.",
     )
-    for name in _SHAPE_THE_LOSS:
+    yield from ((rows, f"{reason}, so the verdict follows the physics.") for rows, reason in result.distrust)
+    for name in () if model else _SHAPE_THE_LOSS:
         quantity = WEATHER[name]
         low, high = quantity.span
         yield (
@@ -45,11 +46,11 @@ def row_caveats(
         np.isnan(reported.temperature_c) & (result.resolved.snow_mm_h > 0),
         "With no temperature, snow is taken as the worse of wet and dry.",
     )
-    for model in (model for model in vars(result.models).values() if model in MODEL_VALIDITY):
+    for rival in (rival for rival in vars(result.models).values() if rival in MODEL_VALIDITY):
         baseline = losses(result.resolved, result.wavelength_nm)
         yield (
-            acts(model, baseline) & ~is_valid(model, baseline, result.wavelength_nm),
-            f"The {MODEL_LABELS[model]} model is used outside its range: {MODEL_VALIDITY[model]}.",
+            acts(rival, baseline) & ~is_valid(rival, baseline, result.wavelength_nm),
+            f"The {MODEL_LABELS[rival]} model is used outside its range: {MODEL_VALIDITY[rival]}.",
         )
 
 

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from fsocore.learn.planner_forest import planner_forest
 from fsocore.link.budget import bearable_db_km
 from fsocore.physics.arrays import Floats
 from fsocore.physics.attenuation import losses
 from fsocore.physics.causes import VISIBILITY_FLOOR_KM, resolve
 from fsocore.quantities import WEATHER
-from fsocore.whatif.estimate import Estimate
+from fsocore.whatif.estimate import Estimate, trusted_db_km
 from fsocore.whatif.grids import round_numbers
 from fsocore.whatif.scenario import Scenario
 
@@ -21,7 +20,7 @@ _STEPS_BACK = 2 ** np.arange(9)
 
 @dataclass(frozen=True)
 class Headroom:
-    """Each input worsened alone, by the worse of forest and physics. None if the link outlasts the slider."""
+    """Each input worsened alone, by the worse of model and physics. None if the link outlasts the slider."""
 
     summary: str
     fails_at_visibility_km: float | None
@@ -52,7 +51,7 @@ def find_headroom(scenario: Scenario, point: Estimate, may_be_dust: bool) -> Hea
 
 
 def _first_failure(scenario: Scenario, name: str, worsening: Floats) -> float | None:
-    """Physics finds the place. The forest, which costs more a row, then moves it back as far as it also fails."""
+    """Physics finds the place. The model, which costs more a row, then moves it back as far as it also fails."""
     weather, link = scenario.weather, scenario.link
     limit_db_km = bearable_db_km(link)
     resolved = resolve(weather.conditions(**{name: worsening}), link.wavelength_nm, weather.visibility_kind)
@@ -62,7 +61,7 @@ def _first_failure(scenario: Scenario, name: str, worsening: Floats) -> float | 
     def furthest_failing(steps_back: NDArray[np.intp]) -> int:
         steps_back = np.unique(np.minimum(steps_back, first))
         steps_back = steps_back[steps_back > 0]
-        loss_db_km = planner_forest().predict(resolved.take(first - steps_back), link.wavelength_nm).db_km
+        loss_db_km = trusted_db_km(scenario.model, resolved.take(first - steps_back), link.wavelength_nm)
         return int(steps_back[loss_db_km > limit_db_km].max(initial=0))
 
     rough = furthest_failing(_STEPS_BACK)

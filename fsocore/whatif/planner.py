@@ -51,6 +51,11 @@ class Plan:
         return float(self.point.low_db_km[0]), float(self.point.high_db_km[0])
 
     @property
+    def distrust(self) -> list[str]:
+        """Why a stored model has no say in this verdict."""
+        return [text for rows, text in self.point.distrust if rows[0]]
+
+    @property
     def causes_db_km(self) -> dict[str, float]:
         return _causes_db_km(self.point)
 
@@ -77,7 +82,8 @@ class Plan:
         return {
             "verdict": self.verdict,
             "reason": self.reason,
-            "model": asdict(self.model) | {"interval_db_km": list(self.interval_db_km)},
+            "model": asdict(self.model)
+            | {"interval_db_km": list(self.interval_db_km), "name": self.scenario.model or "planner"},
             "physics": asdict(self.physics) | vars(self.scenario.models),
             "caveats": list(self.caveats),
             "if_dust": None if np.isnan(if_dust_db_km) else asdict(outcome(link, if_dust_db_km)),
@@ -92,9 +98,9 @@ class Plan:
         }
 
 
-def plan(weather: Weather, link: Link | None = None, models: Models = BASELINE) -> Plan:
-    """Judge a link in this weather, by the worse of the forest and the physics."""
-    return plan_scenario(Scenario(weather, link or Link(), models))
+def plan(weather: Weather, link: Link | None = None, models: Models = BASELINE, *, model: str = "") -> Plan:
+    """Judge a link in this weather, by the worse of the physics and the forest, or a stored `model`."""
+    return plan_scenario(Scenario(weather, link or Link(), models, model))
 
 
 def plan_scenario(scenario: Scenario) -> Plan:
@@ -105,7 +111,7 @@ def plan_scenario(scenario: Scenario) -> Plan:
     verdict, reason = judge(scenario, test, main_cause=max(causes, key=causes.__getitem__))
 
     is_bound = np.array([weather.visibility_is_upper_bound])
-    flagged = row_caveats(weather.conditions(), is_bound, point, weather.visibility_kind)
+    flagged = row_caveats(weather.conditions(), is_bound, point, weather.visibility_kind, scenario.model)
     caveats = [convention_caveat(weather.visibility_kind), *(text for rows, text in flagged if rows[0])]
     if POSSIBLE_DUST in test.doubts_db_km:
         dusty_db = float(budget(link, test.doubts_db_km[POSSIBLE_DUST]).margin_db)

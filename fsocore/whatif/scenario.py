@@ -15,18 +15,33 @@ _MAX_QUERY_KEYS = 60
 
 @dataclass(frozen=True)
 class Scenario:
+    """`model` names a stored model as RUN/MODEL, to stand in for the shipped forest."""
+
     weather: Weather = SCENARIOS["Clear"]
     link: Link = field(default_factory=Link)
     models: Models = BASELINE
+    model: str = ""
+
+    def __post_init__(self) -> None:
+        if self.model:
+            from fsocore.learn.stored_model import stored_model
+
+            # Checked now, and `latest` pinned to the run that it means now.
+            object.__setattr__(self, "model", stored_model(self.model).reference)
+
+    @property
+    def model_word(self) -> str:
+        return "model" if self.model else "forest"
 
     def changed(self, /, **values: Any) -> Self:
         """A copy with any weather, link or model keys changed."""
         groups = {"weather": vars(self.weather), "link": LINK, "models": vars(self.models)}
-        check_names(values, [name for names in groups.values() for name in names], "setting")
+        check_names(values, [name for names in groups.values() for name in names] + ["model"], "setting")
         weather, link, models = (
             {name: value for name, value in values.items() if name in names} for names in groups.values()
         )
-        return type(self)(self.weather.changed(**weather), self.link.changed(**link), replace(self.models, **models))
+        parts = self.weather.changed(**weather), self.link.changed(**link), replace(self.models, **models)
+        return type(self)(*parts, values.get("model", self.model))
 
     def query(self) -> dict[str, str]:
         """The keys that differ from the default scenario, with every digit needed to reproduce it."""
@@ -38,7 +53,7 @@ class Scenario:
         }
 
     def _values(self) -> dict[str, Any]:
-        return vars(self.weather) | self.link.settings() | vars(self.models)
+        return vars(self.weather) | self.link.settings() | vars(self.models) | {"model": self.model}
 
 
 def scenario_from_query(query: Mapping[str, str]) -> tuple[Scenario, list[str]]:

@@ -101,6 +101,7 @@ def other_settings(plan: Plan) -> str:
             if name in changed
         ),
         *(MODEL_LABELS[model] for name, model in vars(plan.scenario.models).items() if name in changed),
+        *([f"Model {plan.scenario.model}"] if plan.scenario.model else []),
     ]
     return "".join(f"{part}. " for part in parts).strip()
 
@@ -115,4 +116,5 @@ def record(plan: Plan) -> dict[str, object]:
         **whole["weather"],
         **whole["link"],
         **vars(plan.scenario.models),
+        "model": whole["model"]["name"],
     }

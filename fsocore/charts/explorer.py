@@ -1,0 +1,139 @@
+"""The data explorer's charts."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from fsocore.charts import style
+from fsocore.charts.style import Trace, axis, figure, plain, points
+from fsocore.study.labels import column_label, column_title
+from fsocore.study.overview import CORRELATION_ROWS, Distribution, Overview
+
+_GROUP_TITLES = {"condition": "Regime", "season": "Season", "daylight": "Day and night"}
+
+
+def shares_chart(overview: Overview) -> go.Figure:
+    """One bar of 100% for each way of sorting the rows."""
+    traces = []
+    for group in overview.collection.groups:
+        counts = overview.shares(group)
+        for name, count in counts.items():
+            share = 100 * count / max(1, sum(counts.values()))
+            traces.append(
+                {
+                    "type": "bar",
+                    "orientation": "h",
+                    "x": [share],
+                    "y": [_GROUP_TITLES[group]],
+                    "text": [f"{name} {share:.0f}%" if share >= 7 else name],
+                    "textposition": "inside",
+                    "insidetextanchor": "middle",
+                    "textangle": 0,
+                    "textfont": {"color": "white"},
+                    "hovertext": [f"{name}: {count:,} rows, {share:.1f}%"],
+                    "hoverinfo": "text",
+                    "marker": {"color": style.CATEGORIES[name]},
+                    "name": name,
+                    "showlegend": group == "condition" and count > 0,
+                }
+            )
+    return figure(
+        "Shares of the rows" + ", with day from 06:00 to 18:00" * ("daylight" in overview.collection.groups),
+        traces,
+        height=60 + 42 * len(overview.collection.groups),
+        barmode="stack",
+        margin=style.MARGIN | {"l": 110, "r": 20},
+        xaxis=axis("Share (%)", range=[0, 100]),
+        yaxis={"autorange": "reversed", "ticklabelstandoff": 6},
+    )
+
+
+def histogram_chart(name: str, spread: Distribution) -> go.Figure:
+    # Steps, since bars of equal width do not sit well on a logarithmic axis.
+    traces = [
+        style.line(
+            regime,
+            np.repeat(spread.edges, 2),
+            np.concatenate([[0], np.repeat(100 * counts / counts.sum(), 2), [0]]),
+            style.CATEGORIES[regime],
+            hoverinfo="name+y",
+            showlegend=regime != "all",
+        )
+        for regime, counts in spread.counts.items()
+    ]
+    by_regime = "all" not in spread.counts
+    return figure(
+        f"{column_label(name)}: distribution" + " in each regime" * by_regime,
+        traces,
+        height=300,
+        xaxis=_axis(name, spread.is_log),
+        yaxis=axis("Share of the " + "regime's " * by_regime + "rows (%)", rangemode="tozero", hoverformat=".1f"),
+    )
+
+
+def box_chart(name: str, spread: Distribution) -> go.Figure:
+    parts = ("lowerfence", "q1", "median", "q3", "upperfence")
+    traces = [
+        {
+            "type": "box",
+            "x": [regime],
+            "name": regime,
+            "marker": {"color": style.CATEGORIES[regime]},
+            "showlegend": False,
+            "hoverinfo": "y",
+            **{part: [value] for part, value in zip(parts, values.tolist(), strict=True)},
+        }
+        for regime, values in spread.percentiles.items()
+    ]
+    title = f"{column_label(name)}: median, middle half and middle 90%"
+    return figure(title, traces, height=300, yaxis=_axis(name, spread.is_log))
+
+
+def scatter_chart(overview: Overview, name: str, target: str) -> go.Figure:
+    sample = overview.sample
+    has_regimes = "condition" in overview.collection.groups
+    traces = [
+        points(str(regime), rows[name], rows[target], style.CATEGORIES[str(regime)], showlegend=has_regimes)
+        for regime, rows in (sample.groupby("condition") if has_regimes else [("all", sample)])
+    ]
+    shown = f", {len(sample):,} random rows" * (len(sample) < len(overview.table))
+    return figure(
+        f"{column_label(target)} against {column_label(name)}{shown}",
+        traces,
+        height=420,
+        xaxis=_axis(name, overview.is_log(name)),
+        yaxis=_axis(target, overview.is_log(target)),
+    )
+
+
+def correlation_chart(overview: Overview) -> go.Figure:
+    matrix = overview.correlations
+    names = [style.tick(column_label(name), index) for index, name in enumerate(matrix.columns)]
+    heat: Trace = {
+        "type": "heatmap",
+        "x": names,
+        "y": names,
+        "z": matrix.to_numpy().round(2).tolist(),
+        "zmin": -1,
+        "zmax": 1,
+        "colorscale": [[0, style.MODEL], [0.5, "rgba(140, 140, 140, 0.08)"], [1, style.FAILURE]],
+        "showscale": False,
+        "showlegend": False,
+        "texttemplate": "%{z:.1f}" if len(names) <= 16 else "",
+        "textfont": {"size": 10, "color": "#777"},
+        "hovertemplate": "%{y} and %{x}: %{z}<extra></extra>",
+    }
+    sampled = f", on {CORRELATION_ROWS:,} random rows" * (len(overview.table) > CORRELATION_ROWS)
+    room = style.room_for(names)
+    return figure(
+        f"Rank correlations{sampled}",
+        [heat],
+        height=420,
+        margin=style.MARGIN | {"l": room, "b": round(0.75 * room)},
+        xaxis={"tickangle": -45, "showgrid": False, "type": "category", "dtick": 1},
+        yaxis={"autorange": "reversed", "showgrid": False, "type": "category", "dtick": 1},
+    )
+
+
+def _axis(name: str, is_log: bool) -> Trace:
+    scale = {"type": "log", "dtick": 1} if is_log else {}
+    return axis(plain(column_title(name)), hoverformat=".4~g", exponentformat="e", minexponent=4, **scale)

@@ -1,0 +1,111 @@
+"""The one Keras training loop: Adam on squared error, with early stopping and a falling learning rate."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import keras
+import numpy as np
+
+from fsocore.physics.arrays import Floats
+
+BATCH_ROWS = 32
+LEARNING_RATE = 1e-3
+
+Builder = Callable[[str, tuple[int, ...]], keras.Model]
+
+
+class Examples(NamedTuple):
+    rows: Floats
+    targets: Floats
+
+
+def callbacks() -> list[Any]:
+    return [
+        keras.callbacks.EarlyStopping(patience=20, restore_best_weights=True, mode="min"),
+        keras.callbacks.ReduceLROnPlateau(factor=0.5, patience=10, mode="min"),
+    ]
+
+
+def train_network(
+    build: Builder,
+    name: str,
+    training: Examples,
+    validation: Examples,
+    epochs: int,
+    seed: int,
+    on_epoch: Callable[[float, float], None],
+) -> keras.Model:
+    """A new network with its best epoch's weights. `on_epoch` gets the training and the validation loss."""
+    shape = training.rows.shape[1:]
+    worker, run_epoch = _compiled(build, name, shape)
+    keras.utils.set_random_seed(seed)
+    network = build(name, shape)
+    _copy(network, worker)
+    for variable in worker.optimizer.variables:
+        variable.assign(keras.ops.zeros_like(variable))
+    worker.optimizer.learning_rate, worker.stop_training = LEARNING_RATE, False
+
+    rows, targets, *held = (array.astype(np.float32) for array in (*training, *validation))
+    watchers, rng = keras.callbacks.CallbackList(callbacks(), model=worker), np.random.default_rng(seed)
+    watchers.on_train_begin()
+    for epoch in range(epochs):
+        order = rng.permutation(len(rows))
+        loss, held_loss = map(float, run_epoch(rows[order], targets[order], *held))
+        if not np.isfinite(loss + held_loss):
+            raise FloatingPointError("the loss is no longer finite")
+        on_epoch(loss, held_loss)
+        watchers.on_epoch_end(epoch, {"loss": loss, "val_loss": held_loss})
+        if worker.stop_training:
+            break
+    watchers.on_train_end()
+    _copy(worker, network)
+    return network
+
+
+def device_of(network: keras.Model) -> str:
+    place = str(network.weights[0].value.device).lower()
+    return "CPU" if "cpu" in place else "GPU"
+
+
+def _copy(source: keras.Model, target: keras.Model) -> None:
+    """Weights, and the state of the dropout layers' random numbers."""
+    for origin, copy in zip(source.layers, target.layers, strict=True):
+        for value, variable in zip(origin.variables, copy.variables, strict=True):
+            variable.assign(value)
+
+
+@lru_cache(maxsize=1)
+def _compiled(build: Builder, name: str, shape: tuple[int, ...]) -> tuple[keras.Model, Callable[..., Any]]:
+    """A network and its epoch, traced once for all folds."""
+    worker = build(name, shape)
+    on_tensorflow = keras.backend.backend() == "tensorflow"
+    worker.compile(keras.optimizers.Adam(LEARNING_RATE), "mse", jit_compile=False if on_tensorflow else "auto")
+    worker.optimizer.build(worker.trainable_variables)
+    if on_tensorflow:
+        return worker, _whole_epoch_graph(worker, shape)
+
+    def run_epoch(rows: Any, targets: Any, *held: Any) -> tuple[float, float]:
+        fit = worker.fit(rows, targets, BATCH_ROWS, shuffle=False, validation_data=held, verbose=0)
+        return fit.history["loss"][0], fit.history["val_loss"][0]
+
+    return worker, run_epoch
+
+
+def _whole_epoch_graph(worker: keras.Model, shape: tuple[int, ...]) -> Callable[..., Any]:
+    """For networks this small, `fit` spends most of an epoch between the batches. XLA is slower still on a CPU."""
+    import tensorflow as tf
+
+    def run_epoch(rows: Any, targets: Any, held_rows: Any, held_targets: Any) -> Any:
+        def step(start: Any, _: Any) -> Any:
+            batch = slice(start, start + BATCH_ROWS)
+            return start + BATCH_ROWS, worker.train_step((rows[batch], targets[batch]))["loss"]
+
+        worker.reset_metrics()
+        _, loss = tf.while_loop(lambda start, _: start < tf.shape(rows)[0], step, (0, 0.0), parallel_iterations=1)
+        worker.reset_metrics()
+        return loss, worker.test_step((held_rows, held_targets))["loss"]
+
+    signature = [tf.TensorSpec((None, *shape)), tf.TensorSpec((None,))] * 2
+    compiled: Callable[..., Any] = tf.function(run_epoch, input_signature=signature, autograph=False)
+    return compiled

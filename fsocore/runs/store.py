@@ -1,0 +1,190 @@
+"""One folder a run. A manifest means finished, a held lock means running, and neither means failed."""
+
+import json
+import re
+import secrets
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Literal
+
+from filelock import FileLock, Timeout
+
+from fsocore.errors import RunError, quote
+from fsocore.paths import MODELS_STORE, home
+
+FORMAT_VERSION = 1
+RECORDED = MODELS_STORE / "runs"
+Status = Literal["queued", "running", "finished", "cancelled", "failed"]
+
+_ID = re.compile(r"[a-z0-9][a-z0-9-]{0,40}")
+# How long a new process may take to pick up its run.
+_START_S = 60
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: Path
+
+    @property
+    def id(self) -> str:
+        return self.folder.name
+
+    @property
+    def is_recorded(self) -> bool:
+        """Shipped with the product, and read-only."""
+        return self.folder.parent == RECORDED
+
+    @property
+    def has_results(self) -> bool:
+        return self._has("manifest.json")
+
+    @property
+    def request(self) -> dict[str, Any]:
+        return self._read("request.json")
+
+    @property
+    def title(self) -> str:
+        try:
+            return str(self.request["title"])
+        except (RunError, KeyError):
+            return self.id
+
+    @property
+    def manifest(self) -> dict[str, Any]:
+        if not self.has_results:
+            raise RunError(f"Run {self.id} has no results: its status is {self.status}. {self.error}".strip())
+        manifest = self._read("manifest.json")
+        if manifest.get("format_version") != FORMAT_VERSION:
+            raise RunError(f"Run {self.id} was stored by a newer version. Upgrade fsocore to open it.")
+        return manifest
+
+    @property
+    def status(self) -> Status:
+        # The lock first: a run that finishes between the two checks must not look failed.
+        if not self.has_results and self._is_held():
+            return "running" if self._has("events.jsonl") else "queued"
+        if self._has("stopped"):
+            return "cancelled"
+        return "finished" if self.has_results else "failed"
+
+    @property
+    def error(self) -> str:
+        if self._has("error.txt"):
+            return (self.folder / "error.txt").read_text(encoding="utf-8")
+        return "Its process was stopped before it finished." if self.status == "failed" else ""
+
+    @property
+    def cancel_is_asked(self) -> bool:
+        return self._has("cancel")
+
+    def lock(self) -> FileLock:
+        return FileLock(self.folder / "lock")
+
+    def mark(self, name: Literal["cancel", "stopped", "events.jsonl"]) -> None:
+        (self.folder / name).touch()
+
+    def cancel(self) -> None:
+        if self.status in ("queued", "running"):
+            with writing(self.folder):
+                self.mark("cancel")
+
+    def finish(self, manifest: dict[str, Any]) -> None:
+        _write_json(self.folder / "manifest.json", {"format_version": FORMAT_VERSION, **manifest})
+
+    def delete(self) -> None:
+        if self.is_recorded:
+            raise RunError(f"Run {self.id} ships with the product and cannot be deleted.")
+        if self.status in ("queued", "running"):
+            raise RunError(f"Run {self.id} is still {self.status}. Cancel it first.")
+        with writing(self.folder):
+            # Gone from the list in one step, even if removing its files is cut short.
+            shutil.rmtree(self.folder.rename(self.folder.with_name(f".{self.id}")))
+
+    def _has(self, name: str) -> bool:
+        return (self.folder / name).exists()
+
+    def _is_held(self) -> bool:
+        with suppress(FileNotFoundError):
+            if time.time() - (self.folder / "starting").stat().st_mtime < _START_S:
+                return True
+        if not self._has("request.json"):
+            return False
+        try:
+            with self.lock().acquire(blocking=False):
+                return False
+        except Timeout:
+            return True
+        except OSError:  # Nothing runs in a folder that cannot be written to.
+            return False
+
+    def _read(self, name: str) -> dict[str, Any]:
+        try:
+            return dict(json.loads((self.folder / name).read_text(encoding="utf-8")))
+        except (OSError, ValueError, TypeError) as error:
+            raise damaged(self.id, error) from error
+
+
+def damaged(run_id: str, error: Exception) -> RunError:
+    return RunError(f"Run {run_id} is damaged or was deleted ({quote(error, 100)}). Train it again.")
+
+
+@contextmanager
+def writing(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise RunError(
+            f"Cannot write to {quote(folder, 200)}: {error.strerror or error}. "
+            "Make room, or set FSOCORE_HOME to another folder."
+        ) from error
+
+
+def new_run(job: str, title: str, settings: dict[str, Any]) -> Run:
+    now = datetime.now().astimezone()
+    run = Run(home() / "runs" / f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(2)}")
+    with writing(home()):
+        run.folder.mkdir(parents=True)
+        (run.folder / "starting").touch()
+        request = {"job": job, "title": title, "created": now.isoformat(), "settings": settings}
+        _write_json(run.folder / "request.json", request)
+    return run
+
+
+def own_runs() -> list[Run]:
+    """Newest first."""
+    requests = (path for path in (home() / "runs").glob("*/request.json") if _ID.fullmatch(path.parent.name))
+    return [Run(path.parent) for path in sorted(requests, key=_order, reverse=True)]
+
+
+def recorded_runs() -> list[Run]:
+    return [Run(path.parent) for path in sorted(RECORDED.glob("*/manifest.json"))]
+
+
+def find_run(run_id: str) -> Run:
+    """`latest` is the newest of the user's own runs that has results."""
+    if run_id == "latest":
+        if found := next((run for run in own_runs() if run.has_results), None):
+            return found
+        raise RunError("There is no finished run yet. Make one with `fsocore train`.")
+    for parent in (RECORDED, home() / "runs"):
+        if _ID.fullmatch(run_id) and (parent / run_id / "request.json").exists():
+            return Run(parent / run_id)
+    raise RunError(f"There is no run {quote(run_id)}. `fsocore runs` lists them.")
+
+
+def _order(request: Path) -> tuple[str, int]:
+    """A name holds the time only to the second."""
+    with suppress(FileNotFoundError):
+        return request.parent.name[:15], request.stat().st_mtime_ns
+    return "", 0
+
+
+def _write_json(path: Path, content: dict[str, Any]) -> None:
+    draft = path.with_suffix(".part")
+    draft.write_text(json.dumps(content, indent=1) + "\n", encoding="utf-8")
+    draft.replace(path)

@@ -1,0 +1,1 @@
+"""The attenuation study: data sets, training runs, their leaderboard and SHAP."""

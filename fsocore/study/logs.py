@@ -1,0 +1,172 @@
+"""A user's log as columns of numbers, with weather under our names and in our units."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from fsocore.errors import TableError, did_you_mean, quote
+from fsocore.physics.arrays import Floats
+from fsocore.physics.causes import contrast_visibility_km
+from fsocore.quantities import WEATHER
+from fsocore.study.regimes import REGIMES
+from fsocore.study.settings import MOST_ROWS, TrainSettings
+from fsocore.tables.header import squash, unique_names
+from fsocore.tables.numbers import is_missing, read_numbers
+from fsocore.tables.read import Source, Table, read_table
+from fsocore.tables.remarks import Remarks
+from fsocore.tables.sentinels import sentinel_rows
+from fsocore.tables.time_columns import find_times, is_time_name
+from fsocore.weather.columns import Column, recognise
+from fsocore.weather.rows import weather_rows
+from fsocore.weather.units import UNITS
+
+_SAMPLE_ROWS = 300
+_TARGET_UNITS = ("dbkm", "dbm", "db")
+
+
+@dataclass(frozen=True)
+class Log:
+    """`columns` holds every numeric column, and `header_of` the header that each was read from.
+
+    `weather_faults` marks rows whose visibility, rain, snow or dust cannot be used. A log `is_ordered` if it has
+    times, or a time column that only counts.
+    """
+
+    table: Table
+    columns: dict[str, Floats]
+    header_of: dict[str, str]
+    times: "pd.Series[pd.Timestamp] | None"
+    time_headers: list[str]
+    is_ordered: bool
+    regimes: NDArray[np.int8] | None
+    is_faulty: Remarks
+    weather_faults: Remarks
+    notes: list[str]
+
+    def find(self, wanted: str) -> str:
+        """The name in `columns` for a header or name, in any case or spacing."""
+        if wanted in self.columns:
+            return wanted
+        header = find_header_named(self.table, wanted, list(self.columns))
+        name = next((name for name, own in self.header_of.items() if own == header), header)
+        if name not in self.columns:
+            cells = self.table.cells[header]
+            filled = cells[~is_missing(cells)]
+            holds = f"holds text such as {quote(filled.iloc[0])}" if len(filled) else "is empty"
+            raise TableError(f"Column {quote(header)} {holds}. Choose a column of numbers.")
+        return name
+
+
+def find_header_named(table: Table, wanted: str, other_names: list[str] | None = None) -> str:
+    headers = [*map(str, table.cells.columns), *(other_names or [])]
+    for matches in (
+        [header for header in headers if header == wanted],
+        [header for header in headers if squash(header) == squash(wanted)],
+        # The unit may have come from a row of its own.
+        [header for header in headers if squash(header.partition(" (")[0]) == squash(wanted)],
+    ):
+        if matches:
+            return matches[0]
+    listed = ", ".join(map(quote, table.cells.columns[:20])) + (", …" if table.cells.shape[1] > 20 else "")
+    raise TableError(f"There is no column {quote(wanted)}.{did_you_mean(wanted, headers)} The columns are {listed}.")
+
+
+def read_log_table(source: Source, settings: TrainSettings) -> Table:
+    named = {squash(name) for name in (settings.target or "", *settings.features, *settings.rename)} - {""}
+
+    def knows(header: str) -> bool:
+        return squash(header) in named or squash(header).endswith(_TARGET_UNITS) or recognise(header) is not None
+
+    table = read_table(source, knows)
+    if len(table) > MOST_ROWS:
+        raise TableError(f"{quote(table.name)} has {len(table):,} rows. The limit is {MOST_ROWS:,}: thin or split it.")
+    return table
+
+
+def read_log(table: Table, settings: TrainSettings) -> Log:
+    original = list(map(str, table.cells.columns))
+    new_names = {find_header_named(table, old): new for old, new in settings.rename.items()}
+    headers = unique_names([new_names.get(header, header) for header in original])
+    renamed = replace(table, cells=table.cells.set_axis(headers, axis="columns"))
+    written = dict(zip(headers, original, strict=True))
+
+    faults, notes = Remarks(len(table)), []
+    faults.add(table.has_extra_cells, "more cells than the header")
+    times, time_headers = find_times(renamed, settings.date_order) or (None, list(filter(is_time_name, headers)))
+    if times is not None:
+        faults.add(times.isna().to_numpy(), "no readable time")
+    elif time_headers:
+        notes.append(f"Column {quote(time_headers[0])} holds no dates, so the rows are taken to be in time order.")
+
+    known = _weather_columns([header for header in headers if header not in time_headers], settings, new_names)
+    weather = weather_rows(
+        renamed, {name: column for name, column in known.items() if name != "cause"}, settings.decimal
+    )
+    stated = {name: getattr(weather.conditions, name) for name in (*WEATHER, "season")}
+    columns = {name: values for name, values in stated.items() if not np.isnan(values).all()}
+    if "visibility_km" in columns:
+        columns["visibility_km"] = contrast_visibility_km(columns["visibility_km"], settings.visibility_kind)
+    header_of = {name: written[known[name].header] if name in known else name for name in columns}
+    notes += [f"{count:,} rows: {text}." for text, count in weather.notes.counts().items() if "left out" in text]
+
+    taken = {*time_headers, *(column.header for column in known.values())}
+    for header in (header for header in headers if header not in taken):
+        if (values := _numbers(renamed, header, settings.decimal, notes)) is not None:
+            name = header.strip() or "(unnamed)"
+            while name in columns or name in stated:
+                name += "′"
+            columns[name], header_of[name] = values, written[header]
+    regimes = _regimes(renamed.cells[known["cause"].header]) if "cause" in known else None
+    return Log(
+        table,
+        columns,
+        header_of,
+        times,
+        [written[header] for header in time_headers],
+        bool(time_headers),
+        regimes,
+        faults,
+        weather.skipped,
+        notes,
+    )
+
+
+def _weather_columns(headers: list[str], settings: TrainSettings, new_names: Mapping[str, str]) -> dict[str, Column]:
+    """A column whose unit is not known stays a plain number: any model can still learn from it."""
+    known: dict[str, Column] = {}
+    for header in sorted(headers, key=lambda header: header not in new_names.values()):
+        column = recognise(header)
+        if column and column.quantity == "visibility_km" and not column.conversion and settings.visibility_unit:
+            column = replace(column, conversion=UNITS["visibility_km"][settings.visibility_unit])
+        if column and column.quantity != "time" and (column.conversion or column.quantity not in UNITS):
+            known.setdefault(column.quantity, column)
+    return known
+
+
+def _numbers(table: Table, header: str, decimal: str | None, notes: list[str]) -> Floats | None:
+    """None for a column that is mostly text."""
+    filled = table.cells[~is_missing(table.cells[header])] if len(table) < _SAMPLE_ROWS else table.cells
+    sample = replace(table, cells=filled[:: 1 + len(filled) // _SAMPLE_ROWS])
+    values, unreadable = read_numbers(sample, header, "point", _TARGET_UNITS)
+    if unreadable.sum() > np.isfinite(values).sum():
+        return None
+    values, unreadable = read_numbers(table, header, decimal, _TARGET_UNITS)
+    if unreadable.sum() >= np.isfinite(values).sum():
+        return None
+    is_code = sentinel_rows(values)
+    for rows, problem in ((unreadable, "are not numbers"), (is_code, "hold a logger's code for no reading")):
+        if rows.any():
+            first = int(np.argmax(rows))
+            notes.append(
+                f"{rows.sum():,} cells of {quote(header)} {problem} and count as missing, "
+                f"such as {quote(table.cells[header].iloc[first])} on line {table.lines[first]}."
+            )
+    return np.where(is_code, np.nan, values)
+
+
+def _regimes(labels: "pd.Series[str]") -> NDArray[np.int8] | None:
+    codes = pd.Index(REGIMES).get_indexer(pd.Index(labels.str.strip().str.lower()))
+    return np.maximum(codes, 0).astype(np.int8) if np.mean(codes >= 0) > 0.99 else None

@@ -1,0 +1,131 @@
+"""The data explorer."""
+
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from fsocore.charts import explorer as charts
+from fsocore.quantities import significant
+from fsocore.study import collection as collections
+from fsocore.study.collection import GROUPS, Collection
+from fsocore.study.labels import column_label, column_title, column_unit
+from fsocore.study.overview import Filters, Overview
+from fsocore.study.wording import amount
+from fsocore.ui import state
+from fsocore.ui.chart_grid import chart_grid
+from fsocore.ui.downloads import rows_with_download, table_download
+from fsocore.ui.log_upload import uploaded_log
+from fsocore.ui.memo import remembered
+from fsocore.ui.set_panel import set_panel
+from fsocore.ui.text import escape
+
+SOURCES = {"paper": "Paper set", "planning": "Planning set", "new_york": "New York 2013", "log": "Upload"}
+_GROUP_LABELS = {"condition": "Regimes", "season": "Seasons", "daylight": "Time of day"}
+
+
+# Shared between sessions, since the built-in tables hold nothing private.
+@st.cache_resource(max_entries=4, show_spinner="Making the rows…")
+def _built_in(source: str, settings: dict[str, Any]) -> Collection:
+    if source == "new_york":
+        return collections.new_york_collection()
+    return (collections.paper_collection if source == "paper" else collections.planning_collection)(**settings)
+
+
+def choose_collection(source: str) -> tuple[Collection, str] | None:
+    """The table, and a key that changes when it does."""
+    if source == "log":
+        if not (read := uploaded_log()):
+            return None
+        wavelength_nm = state.link().wavelength_nm
+        key = f"{read.key}{wavelength_nm}"
+        return remembered("collection", key, lambda: collections.log_collection(read.log, wavelength_nm)), key
+    with st.sidebar:
+        settings = {} if source == "new_york" else set_panel(source, "explore")
+    return _built_in(source, settings), f"{source}{settings}"
+
+
+def filter_panel(collection: Collection, key: str) -> Filters:
+    kept = {
+        group: st.pills(f"Only these {_GROUP_LABELS[group].lower()}", GROUPS[group], selection_mode="multi", key=group)
+        for group in collection.groups
+    }
+    between = {}
+    for name in st.multiselect("Only rows within a range of", collection.numeric, format_func=column_label):
+        least, greatest = (float(end) for end in collection.table[name].agg(["min", "max"]))
+        ends = [
+            box.number_input(
+                escape(f"{word} {column_title(name)}"),
+                value=None,
+                format="%g",
+                placeholder=significant(end),
+                key=f"{word}:{name}:{key}",
+            )
+            for word, end, box in zip(("Least", "Most"), (least, greatest), st.columns(2), strict=True)
+        ]
+        if ends != [None, None]:
+            between[name] = (-np.inf if ends[0] is None else ends[0], np.inf if ends[1] is None else ends[1])
+    return Filters(kept, between)
+
+
+def overview_of(collection: Collection, key: str, filters: Filters) -> Overview:
+    return remembered("overview", (key, filters), lambda: Overview(collection, filters))
+
+
+def answer(overview: Overview) -> bool:
+    """Whether any rows are left to show."""
+    collection, count = overview.collection, len(overview.table)
+    if not count:
+        st.warning("No row passes these filters. Loosen one.")
+        return False
+    target, unit = collection.target, column_unit(collection.target)
+    of_all = f" of {len(collection.table):,}" * (count < len(collection.table))
+    sentence = f"{collection.name}: {count:,}{of_all} rows."
+    if (
+        "condition" in collection.groups
+        and (means := overview.table.groupby("condition")[target].mean().dropna()).any()
+    ):
+        sentence += (
+            f" {column_label(target)} is highest in {means.idxmax()}, at {amount(means.max(), unit)} on average."
+        )
+    st.info(escape(sentence))
+    row = st.container(horizontal=True, key="figures")
+    for figure in ("Mean", "Median", "Standard deviation", "Greatest"):
+        value = overview.summary[figure][target]
+        row.metric(escape(f"{column_label(target)}, {figure.lower()}"), escape(amount(value, unit)), border=True)
+    st.caption(escape(collection.note))
+    if collection.groups:
+        chart_grid([charts.shares_chart(overview)], "shares")
+    return True
+
+
+@st.fragment
+def distributions(overview: Overview) -> None:
+    names = overview.collection.numeric
+    name = st.selectbox("Distribution of", names, names.index(overview.collection.target), column_label, width=300)
+    spread = overview.distribution(name)
+    chart_grid([charts.histogram_chart(name, spread), charts.box_chart(name, spread)], "distributions")
+
+
+@st.fragment
+def relations(overview: Overview) -> None:
+    names, target = overview.collection.numeric, overview.collection.target
+    with st.container(horizontal=True):
+        target = st.selectbox("Plot", names, names.index(target), column_label, width=240)
+        name = st.selectbox(
+            "against", [name for name in names if name != target] or names, format_func=column_label, width=240
+        )
+    chart_grid([charts.scatter_chart(overview, name, target), charts.correlation_chart(overview)], "relations")
+
+
+def summary(overview: Overview) -> None:
+    rows = [
+        [
+            column_title(str(name)),
+            f"{count:,.0f}",
+            *("" if np.isnan(value) else significant(value, 4) for value in values),
+        ]
+        for name, count, *values in overview.summary.itertuples()
+    ]
+    rows_with_download([["Column", *overview.summary.columns], *rows], "summary.csv")
+    table_download(f"Download these {len(overview.table):,} rows", "rows.csv", lambda: overview.table)
