@@ -1,5 +1,8 @@
 FROM python:3.12-slim
 
+# LightGBM needs OpenMP.
+RUN apt-get update && apt-get install -y --no-install-recommends libgomp1 && rm -rf /var/lib/apt/lists/*
+
 COPY . /src
 RUN pip install --no-cache-dir --constraint /src/requirements.txt /src \
     && rm -rf /src \

@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: setup run test lint bench model lock docs
+.PHONY: setup run test lint bench model study lock docs
 
 setup: $(READY)
 
@@ -32,10 +32,16 @@ bench: $(READY)
 	$(BIN)/python -m benchmarks.commands
 	$(BIN)/python -m benchmarks.accuracy
 	$(BIN)/python -m benchmarks.forest
+	$(BIN)/python -m benchmarks.training
+	$(BIN)/python -m benchmarks.study_accuracy
+	$(BIN)/python -m benchmarks.study_pages
 
 model: $(READY)
 	MIEPYTHON_USE_JIT=1 $(BIN)/python -m fsocore.physics.mie
 	$(BIN)/python -m fsocore.learn.planner_training
+
+study: $(READY)
+	$(BIN)/python -m fsocore.study.recording
 
 docs: $(READY)
 	$(BIN)/python -m tests.generated_docs

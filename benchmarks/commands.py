@@ -1,7 +1,6 @@
 """Whole commands and API calls, on small and large inputs, with peak memory."""
 
 import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -13,14 +12,7 @@ import numpy as np
 import pandas as pd
 
 import fsocore
-
-# A child inherits its parent's peak memory, so a small go-between starts each command.
-LAUNCHER = """
-import resource, subprocess, sys, time
-started = time.perf_counter()
-subprocess.run([sys.executable, "-m", "fsocore", *sys.argv[1:]], check=True, stdout=subprocess.DEVNULL)
-print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000)
-"""
+from benchmarks.processes import measure
 
 
 def minutes_of_weather(rows):
@@ -36,10 +28,25 @@ def minutes_of_weather(rows):
     )
 
 
-def command(label, *arguments):
-    runs = [subprocess.check_output([sys.executable, "-c", LAUNCHER, *map(str, arguments)]).split() for _ in range(3)]
-    seconds, megabytes = (median(map(float, column)) for column in zip(*runs, strict=True))
+def command(label, *arguments, repeats=3):
+    runs = [measure(sys.executable, "-m", "fsocore", *arguments) for _ in range(repeats)]
+    seconds, megabytes = median(run.seconds for run in runs), median(run.megabytes for run in runs)
     print(f"| {label} | {seconds:.2f} s | {megabytes:,.0f} MB |", flush=True)
+
+
+def study_commands(folder):
+    os.environ["FSOCORE_HOME"], log = folder, Path(folder, "log.csv")
+    for rows in (1500, 1_000_000):
+        command(f"`fsocore dataset`, {rows:,} rows", "dataset", "--rows", rows, "--out", log)
+    command("`fsocore train --models rf`", "train", "--models", "rf")
+    command("`fsocore explain`, that forest", "explain", "--run", "latest", repeats=1)
+    command("`fsocore explain`, a second time", "explain", "--run", "latest")
+    command("`fsocore plan --model`, that forest", "plan", "--visibility-km", 2, "--model", "latest/rf")
+    for rows in (10_000, 100_000, 1_000_000):
+        table = minutes_of_weather(rows)
+        noise = np.random.default_rng(1).lognormal(0, 0.1, rows)
+        fsocore.write_table(table.assign(attenuation_db_km=noise * 13_000 / table["visibility_m"]), log)
+        command(f"`fsocore train --data`, {rows:,} rows", "train", "--data", log, repeats=1)
 
 
 def main():
@@ -54,6 +61,7 @@ def main():
         for rows in (50, 500_000, 5_000_000):
             minutes_of_weather(rows).to_csv(source, index=False)
             command(f"`fsocore predict`, {rows:,} rows", "predict", source, "--out", out)
+        study_commands(folder)
 
     frame = minutes_of_weather(500_000)
     fsocore.predict(frame[:1000])

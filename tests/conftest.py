@@ -12,6 +12,20 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def shared_home(tmp_path_factory):
+    """No test touches the user's own runs."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("FSOCORE_HOME", str(tmp_path_factory.mktemp("home")))
+        yield
+
+
+@pytest.fixture
+def empty_home(tmp_path, monkeypatch):
+    monkeypatch.setenv("FSOCORE_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
 @pytest.fixture(scope="session")
 def real_data():
     folder = os.environ.get("FSOCORE_REAL_DATA")

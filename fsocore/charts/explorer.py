@@ -115,11 +115,11 @@ def correlation_chart(overview: Overview) -> go.Figure:
         "z": matrix.to_numpy().round(2).tolist(),
         "zmin": -1,
         "zmax": 1,
-        "colorscale": [[0, style.MODEL], [0.5, "rgba(140, 140, 140, 0.08)"], [1, style.FAILURE]],
+        "colorscale": [[0, "#6fb0ee"], [0.5, "#f4f4f4"], [1, "#ee8579"]],
         "showscale": False,
         "showlegend": False,
         "texttemplate": "%{z:.1f}" if len(names) <= 16 else "",
-        "textfont": {"size": 10, "color": "#777"},
+        "textfont": {"size": 10, "color": "#222"},
         "hovertemplate": "%{y} and %{x}: %{z}<extra></extra>",
     }
     sampled = f", on {CORRELATION_ROWS:,} random rows" * (len(overview.table) > CORRELATION_ROWS)

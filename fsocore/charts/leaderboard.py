@@ -160,7 +160,7 @@ def loss_chart(title: str, losses: Sequence[Sequence[float]]) -> go.Figure:
         height=200,
         hovermode="x unified",
         xaxis=axis("Epoch"),
-        yaxis=axis("Squared error", hoverformat=".3~g", **style.log_axis()),
+        yaxis=axis("Squared error", hoverformat=".3~g", **style.log_axis(np.min(losses) or 1e-9, np.max(losses) or 1)),
     )
 
 

@@ -55,7 +55,8 @@ def axis(title: str, **settings: Any) -> dict[str, Any]:
 
 def log_axis(least: float = 1e-3, greatest: float = 1e4) -> dict[str, Any]:
     powers = range(int(np.floor(np.log10(least))) - 1, int(np.ceil(np.log10(greatest))) + 1)
-    ticks = [float(f"{digit}e{power}") for power in powers for digit in (1, 3)]
+    digits = (1, 3) if greatest > 20 * least else (1, 2, 3, 5, 7)
+    ticks = [float(f"{digit}e{power}") for power in powers for digit in digits]
     return {"type": "log", "tickvals": ticks, "ticktext": [f"{tick:g}" for tick in ticks]}
 
 

@@ -23,7 +23,7 @@ _TRIAL_RATE, _TRIAL_ROUNDS, _TRIAL_ROWS = 0.2, 100, 6000
 _NEWEST_ROWS_TRIED = 100_000
 _MOST_COLUMNS = 20
 # What a change must take off the validation error to be worth its complexity.
-_GAIN_FOR_PAIR, _GAIN_FOR_HISTORY, _GAIN_FOR_DRIFTER = 0.03, 0.01, 0.03
+_GAIN_FOR_PAIR, _GAIN_FOR_HISTORY, _GAIN_FOR_DRIFTER = 0.05, 0.03, 0.03
 _HUBER = {"objective": "huber", "alpha": 0.45}
 _LEAST_TERM_ROWS = 3
 
@@ -100,9 +100,11 @@ class _Trials:
         self.settings = settings | _tree_settings(len(self.rows)) | quick
 
     def choose_columns(self, may_use_history: bool) -> Derivation:
-        chosen = Derivation(np.arange(len(self.inputs.names)), np.zeros((0, 2), np.intp), False)
+        chosen = Derivation(np.arange(len(self.inputs.names)), np.zeros((0, 2), np.intp), may_use_history)
         if not self.folds:
             return chosen
+        if may_use_history and len(chosen.columns) > _MOST_COLUMNS:
+            chosen = replace(chosen, columns=self._most_used(replace(chosen, uses_history=False)))
         error = self._error(chosen)[0]
 
         def keep_if_better(candidate: Derivation, gain: float) -> None:
@@ -114,15 +116,14 @@ class _Trials:
             keep_if_better(replace(chosen, pairs=np.vstack([chosen.pairs, pair])), _GAIN_FOR_PAIR)
         if self.inputs.times is None:
             return chosen
-        if len(chosen.columns) > _MOST_COLUMNS:
-            chosen = replace(chosen, columns=self._most_used(chosen))
-            error = self._error(chosen)[0]
         # A column that drifts slowly lets trees memorise the days, so it must earn its place.
         for column in chosen.columns:
             if len(chosen.columns) > 1 and drifts_slowly(self.inputs.values[:, column], self.inputs):
                 keep_if_better(replace(chosen, columns=chosen.columns[chosen.columns != column]), -_GAIN_FOR_DRIFTER)
         if may_use_history:
-            keep_if_better(replace(chosen, uses_history=True), _GAIN_FOR_HISTORY)
+            # Short trials undersell history. But with physics, a model that the planner can use is worth more.
+            has_physics = self.terms.shape[1] > 0
+            keep_if_better(replace(chosen, uses_history=False), (-1 if has_physics else 3) * _GAIN_FOR_HISTORY)
         return chosen
 
     def choose_loss(self, derivation: Derivation) -> tuple[dict[str, Any], int]:

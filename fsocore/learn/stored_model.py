@@ -15,6 +15,7 @@ from fsocore.learn.inputs import Inputs
 from fsocore.learn.model_files import load_model
 from fsocore.learn.planner_forest import ForestPrediction
 from fsocore.physics.arrays import Flags, Floats, Numbers
+from fsocore.physics.attenuation import GAS_DB_KM
 from fsocore.physics.conditions import Conditions
 from fsocore.quantities import LINK, WEATHER, significant
 from fsocore.runs.store import Run, damaged, find_run
@@ -38,7 +39,7 @@ class StoredModel:
         return bool(self.data["for_planning"])
 
     def predict(self, resolved: Conditions, wavelength_nm: Numbers) -> ForestPrediction:
-        """The interval holds 90% of the model's errors on its own test rows."""
+        """The interval holds 90% of the model's errors on its own test rows. Nothing is below clear air's loss."""
         names = tuple(self.data["features"])
         values = feature_matrix(resolved, wavelength_nm)[:, [FEATURES.index(name) for name in names]].astype(float)
         for index, name in enumerate(names):
@@ -52,7 +53,7 @@ class StoredModel:
         bounds = predicted, predicted - half_width, predicted + half_width
         if self.data["log_target"]:
             return ForestPrediction(*(10 ** np.clip(bound, -6, 6) for bound in bounds))
-        return ForestPrediction(*(np.maximum(bound, 0.0) for bound in bounds))
+        return ForestPrediction(*(np.maximum(bound, GAS_DB_KM) for bound in bounds))
 
     def distrust(self, resolved: Conditions, wavelength_nm: Numbers) -> Iterator[tuple[Flags, str]]:
         """Each reason to leave the verdict to the physics, with the rows that it applies to."""

@@ -4,21 +4,31 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from joblib import Parallel, delayed
 
 from fsocore.learn.trees import Nodes, TreeArrays, levels
 from fsocore.physics.arrays import Floats
+from fsocore.runs.workers import worker_count
 
 # The library numbers a tree's nodes in 16 bits, and silently overflows beyond 32,767 of them.
 _MOST_LEAVES = 15_000
+_WORTH_PARTING = 1_000_000
 
 
 def tree_shap(arrays: TreeArrays, rows: Floats, background: Floats) -> tuple[Floats, float]:
     """A value for each cell of `rows`, and the mean prediction over `background`, to which they add."""
-    import shap
-
     share = 1 / len(arrays.roots)
     trees = [_as_dict(piece, share) for tree in arrays.nodes() for piece in _pieces(tree)]
     rows, background = (array.astype(np.float32).astype(float) for array in (rows, background))
+    # The library uses one core, and the trees' values add up, so a large job is parted by tree.
+    workers = min(worker_count(), len(trees)) if len(trees) * len(rows) * len(background) > _WORTH_PARTING else 1
+    parts = Parallel(workers)(delayed(_explain)(trees[part::workers], rows, background) for part in range(workers))
+    return np.sum([values for values, _ in parts], axis=0), sum(base for _, base in parts)
+
+
+def _explain(trees: list[dict[str, Any]], rows: Floats, background: Floats) -> tuple[Floats, float]:
+    import shap
+
     masker = shap.maskers.Independent(background, max_samples=len(background))
     explainer = shap.TreeExplainer({"trees": trees}, masker, feature_perturbation="interventional")
     return explainer.shap_values(rows, check_additivity=False), float(np.ravel(explainer.expected_value)[0])

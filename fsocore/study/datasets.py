@@ -47,7 +47,7 @@ def built_in(settings: TrainSettings) -> Dataset:
     if settings.set == "paper":
         table = paper_set(settings.rows, settings.seed, settings.shares)
         values = np.column_stack(
-            [table[list(WEATHER)].to_numpy(float), one_hot(table["season"].cat.codes.to_numpy(float))]
+            [table[list(WEATHER)].to_numpy(float), one_hot(np.asarray(table["season"].cat.codes, float))]
         )
         inputs = Inputs(FEATURES[:-1], values, WAVELENGTH_NM, strata=np.asarray(table["condition"].cat.codes, np.int8))
         target = table[ATTENUATION].to_numpy()

@@ -80,7 +80,12 @@ def choose_inputs(log: Log, target: str, kind: str, asked: tuple[str, ...], trai
             )
         )
     notes += reasons
-    return chosen
+    # In an order of our own, so that the file's order of columns does not change the models.
+    return [name for name in WEATHER if name in chosen] + sorted(set(chosen) - set(WEATHER), key=_sort_key)
+
+
+def _sort_key(name: str) -> tuple[str, str]:
+    return squash(name), name
 
 
 def _is_link_outcome(name: str) -> bool:

@@ -91,7 +91,6 @@ _MONTH_WEIGHTS = {
     "snow": (1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0),
 }
 _MONTH_STARTS = np.arange("2024-01", "2025-02", dtype="datetime64[M]").astype("datetime64[m]")
-_SHARE = Quantity("share", "Share", "", 0, 1e9, "")
 
 
 def paper_set(rows: int = 1500, seed: int = 42, shares: Mapping[str, float] | None = None) -> pd.DataFrame:
@@ -108,7 +107,9 @@ def paper_set(rows: int = 1500, seed: int = 42, shares: Mapping[str, float] | No
 
 def regime_counts(rows: int, shares: Mapping[str, float]) -> dict[str, int]:
     check_names(shares, REGIMES, "regime")
-    weights = np.array([_SHARE.check(shares.get(regime, 0)) for regime in REGIMES])
+    weights = np.array(
+        [Quantity(f"The share of {own}", "", "", 0, 1e9, "").check(shares.get(own, 0)) for own in REGIMES]
+    )
     if not weights.any():
         raise ValueRangeError("Every regime's share is 0. Give at least one a share above 0.")
     edges = np.round(rows * np.cumsum(weights) / weights.sum()).astype(int)

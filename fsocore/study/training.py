@@ -184,6 +184,9 @@ class _Training:
             elif np.isfinite(outcome.predicted[FINAL]).sum() < 2:
                 self.errors[name] = "There are too few test rows to make its sequences."
             else:
+                # A cross-validated score from only some of the folds could not be compared with the others.
+                if was_cancelled and len(outcome.predicted) < len(self._fits(name)):
+                    outcome.predicted = {FINAL: outcome.predicted[FINAL]}
                 trained[name] = outcome
                 self.errors.pop(name, None)
         if was_cancelled:

@@ -27,7 +27,7 @@ def size(size_bytes: int) -> str:
 
 
 def p_value(value: float | None) -> str:
-    return "" if value is None else "< 0.001" if value < 0.001 else f"{value:.3f}"
+    return "" if value is None else "< 0.005" if value < 0.005 else f"{value:.3f}"
 
 
 def headline(study: Study) -> str:

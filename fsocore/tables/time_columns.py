@@ -15,6 +15,7 @@ _CLOCK = r"(\d{1,2})(?::(\d\d)(:\d\d(?:\.\d+)?)?|\.(\d\d)\.(\d\d))(\s*[aApP][mM]
 _NUMBER = r"[-+]?\d*[.,]?\d*([eE][-+]?\d+)?"
 _PARTS = ("year", "month", "day", "hour", "minute", "second")
 _SAMPLE_ROWS = 200
+_LIKELY_YEARS = (1975, 2060)
 
 
 class FoundTimes(NamedTuple):
@@ -48,8 +49,11 @@ def _sample(cells: "pd.Series[str]") -> "pd.Series[str]":
 
 
 def _holds_dates(sample: "pd.Series[str]", is_named_so: bool) -> bool:
-    if sample.empty or (not is_named_so and sample.str.fullmatch(_NUMBER).mean() > 0.5):
+    if sample.empty:
         return False
+    if sample.str.fullmatch(_NUMBER).mean() > 0.5:
+        # Seconds since a logger's start pass through the range of spreadsheet dates, but do not stay in it.
+        return is_named_so and bool(read_times(sample).dt.year.between(*_LIKELY_YEARS).mean() > 0.95)
     return any(read_times(sample, order).notna().mean() > 0.5 for order in ("day-first", "month-first"))
 
 

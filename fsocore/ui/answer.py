@@ -46,7 +46,8 @@ def small_print(plan: Plan) -> None:
         from fsocore.learn.stored_model import stored_model
 
         lead = f"The model is {stored_model(plan.scenario.model).label}. Its 90% interval, from its test rows, is "
-        st.caption(escape(f"{lead}{wording.interval(plan)}. {' '.join(plan.caveats)}"))
+        unsaid = [caveat for caveat in plan.caveats if not caveat.startswith(tuple(plan.distrust[:1]))]
+        st.caption(escape(f"{lead}{wording.interval(plan)}. {' '.join(unsaid)}"))
         return
     st.caption(
         "The random forest learned from the physics formulas, not from field measurements: that is why the two "

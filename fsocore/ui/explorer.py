@@ -21,7 +21,7 @@ from fsocore.ui.set_panel import set_panel
 from fsocore.ui.text import escape
 
 SOURCES = {"paper": "Paper set", "planning": "Planning set", "new_york": "New York 2013", "log": "Upload"}
-_GROUP_LABELS = {"condition": "Regimes", "season": "Seasons", "daylight": "Time of day"}
+_GROUP_LABELS = {"condition": "Only these regimes", "season": "Only these seasons", "daylight": "Only by"}
 
 
 # Shared between sessions, since the built-in tables hold nothing private.
@@ -47,7 +47,7 @@ def choose_collection(source: str) -> tuple[Collection, str] | None:
 
 def filter_panel(collection: Collection, key: str) -> Filters:
     kept = {
-        group: st.pills(f"Only these {_GROUP_LABELS[group].lower()}", GROUPS[group], selection_mode="multi", key=group)
+        group: st.pills(_GROUP_LABELS[group], GROUPS[group], selection_mode="multi", key=group)
         for group in collection.groups
     }
     between = {}

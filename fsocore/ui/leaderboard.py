@@ -40,7 +40,7 @@ def answer(study: Study) -> None:
         ("r2", "R²", "Share of the variation explained. 1 is perfect, 0 no better than the mean.", wording.r2),
         ("cv_r2", "Cross-validated R²", "Mean over folds of the training rows.", wording.r2),
     ):
-        against = f"training mean {show(naive[name])}" if show(naive[name]) else None
+        against = f"guessing the mean: {show(naive[name])}" if show(naive[name]) else None
         row.metric(
             title,
             show(leader[name]) or "none",

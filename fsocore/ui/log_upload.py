@@ -13,6 +13,7 @@ from fsocore.study.settings import TrainSettings
 from fsocore.tables.read import Table
 from fsocore.ui.memo import remembered
 from fsocore.ui.text import escape
+from fsocore.ui.weather_panel import KIND_LABELS
 from fsocore.weather.columns import recognise
 
 _ROLES = {
@@ -112,6 +113,7 @@ def _mapping(table: Table, digest: str) -> dict[str, Any]:
             choice.label,
             choice.options,
             0 if choice is VISIBILITY_KIND else None,
+            lambda word: KIND_LABELS.get(word, word),
             help=choice.help,
             placeholder="As the file shows",
             key=f"reading:{digest}:{choice.name}",

@@ -17,6 +17,7 @@ from fsocore.ui.study_run import run_label
 from fsocore.whatif.planner import Plan
 from fsocore.whatif.why import why
 
+TITLE = "Model"
 _FOREST = "planner"
 
 
@@ -24,15 +25,21 @@ def model_select() -> None:
     labels = {_FOREST: "The planner's forest", **dict(_stored_models())}
     chosen = state.scenario().model or _FOREST
     st.selectbox(
-        "Model",
+        "Predict with",
         list(labels),
         list(labels).index(chosen) if chosen in labels else 0,
         labels.__getitem__,
         help="Any stored attenuation model that works on one moment's weather. A network takes some seconds to load.",
         width=620,
-        **controls.bound("model", chosen, lambda name: state.update(model="" if name == _FOREST else name)),
+        **controls.bound("model", chosen, _choose),
     )
     st.page_link(state.page_file("training"), label="Train one on your own measurements")
+
+
+def _choose(name: str) -> None:
+    with st.spinner("Loading the model…"):
+        state.update(model="" if name == _FOREST else name)
+    controls.fold(TITLE)
 
 
 def why_panel(plan: Plan) -> None:

@@ -18,7 +18,7 @@ _PAGES = {
     "explain": "Explain (SHAP)",
 }
 _STYLE = """<style>
-[data-testid="stMainBlockContainer"] { padding: 2.6rem 3rem 4rem; }
+[data-testid="stMainBlockContainer"] { padding: 3.2rem 3rem 4rem; }
 [data-testid="stHeader"], [data-testid="stToolbar"] { height: 2.8rem; min-height: 0; }
 [data-testid="stSidebarHeader"] { height: 2rem; margin-bottom: 0; }
 [data-testid="stMarkdownContainer"] table { width: 100%; font-size: 0.9rem; margin-bottom: 0.5rem; }

@@ -48,6 +48,7 @@ def new_run_form(waiting: int) -> None:
                 raise FsoError(f"{waiting} runs are already running or queued. Wait for one, or cancel it.")
             upload = (read.upload.name, read.upload.content) if read else None
             train_in_background(TrainSettings(models=tuple(models), **chosen), upload)
+            st.toast("Started. Its progress is at the top of this page.")
             st.rerun()
     except FsoError as error:
         st.error(escape(str(error)))

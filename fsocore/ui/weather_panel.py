@@ -15,7 +15,7 @@ from fsocore.whatif.planner import Plan
 _EXACT_TITLE = "Type exact values"
 _CAUSES = ("fog", "dust", "rain", "snow", "unknown")
 _WITHOUT_EFFECT = ("wind_m_s", "pressure_hpa", "month")
-_KIND_LABELS = {"2pct": "2% contrast (cautious)", "mor": "Instrument MOR (5%)"}
+KIND_LABELS = {"2pct": "2% contrast (cautious)", "mor": "Instrument MOR (5%)"}
 
 
 def weather_panel(plan: Plan) -> None:
@@ -58,7 +58,7 @@ def _models(plan: Plan) -> None:
         value = getattr(plan.scenario.models, choice.name)
         controls.select(choice, value, partial(_set, choice.name), MODEL_LABELS.__getitem__)
     kind = plan.scenario.weather.visibility_kind
-    controls.select(VISIBILITY_KIND, kind, partial(_set, "visibility_kind"), _KIND_LABELS.__getitem__)
+    controls.select(VISIBILITY_KIND, kind, partial(_set, "visibility_kind"), KIND_LABELS.__getitem__)
 
 
 def _without_effect(plan: Plan) -> None:

@@ -28,7 +28,7 @@ def visit(browser):
     """Opens a session. Afterwards, none may have raised an error or called another host."""
     contexts, faults = [], []
 
-    def open_page(url):
+    def open_page(url, charts=4):
         own_host = url.split("/")[2]
 
         def watch(target):
@@ -41,7 +41,7 @@ def visit(browser):
         page.on("websocket", watch)
         page.on("pageerror", faults.append)
         page.goto(url)
-        expect(page.locator(".js-plotly-plot")).to_have_count(4)
+        expect(page.locator(".js-plotly-plot")).to_have_count(charts)
         return page
 
     yield open_page
