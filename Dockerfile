@@ -11,8 +11,9 @@ RUN pip install --no-cache-dir --constraint /src/requirements.txt /src \
 USER planner
 WORKDIR /home/planner
 ENV NUMBA_CACHE_DIR=/home/planner/.cache/numba
+ENV FSOCORE_HOME=/home/planner/data
 # Compile the tree kernel into the image.
-RUN python -m fsocore.learn.planner_forest
+RUN mkdir "$FSOCORE_HOME" && python -m fsocore.learn.planner_forest
 
 EXPOSE 8501
 HEALTHCHECK --interval=30s --timeout=5s --start-period=15s \

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from fsocore.whatif.batch import predict as predict
     from fsocore.whatif.planner import plan as plan
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Imported on first use, so that a command loads only what it needs.
 _MODULE_OF = {

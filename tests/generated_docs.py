@@ -2,9 +2,11 @@
 
 from pathlib import Path
 
-from fsocore import Link, preset_link
+from fsocore import Link, open_run, paper_set, preset_link
 from fsocore.link.presets import PRESET_LABELS
 from fsocore.quantities import LINK, WEATHER
+from fsocore.study import published, wording
+from fsocore.study.labels import column_title
 from fsocore.ui.text import markdown_table
 from tests.physics.reference import CASES, compute
 
@@ -77,8 +79,51 @@ def inputs():
     ]
 
 
+def results():
+    replica = paper_set()
+    regimes = [*replica.groupby("condition"), ("all", replica)]
+
+    def beside(values, theirs):
+        return [f"{values.mean():.2f} ± {values.std():.2f}", "{:.2f} ± {:.2f}".format(*theirs)]
+
+    by_regime = [
+        [
+            regime,
+            f"{len(rows):,}",
+            *beside(rows["attenuation_db_km"], published.ATTENUATION_DB_KM[regime]),
+            *beside(rows["range_km"], published.RANGE_KM[regime]),
+        ]
+        for regime, rows in regimes
+    ]
+    by_column = [
+        [column_title(name), *beside(replica[name], theirs), f"{replica[name].min():.2f} to {replica[name].max():.2f}"]
+        for name, theirs in published.COLUMNS.items()
+    ]
+    parts = [
+        "# Results of the study",
+        "[study.md](study.md) has the method.",
+        "## The replica beside the paper",
+        "The default set (`fsocore dataset`), as mean ± standard deviation. It is a replica, not the authors' data.",
+        markdown_table([["Regime", "Rows", "Attenuation (dB/km)", "The paper", "Range (km)", "The paper"], *by_regime]),
+        markdown_table([["Column", "Ours", "The paper", "Our span"], *by_column]),
+        "Range and SNR are not meant to match. Ours are the planner's, for its default 3 km link. The paper's stated gains "
+        "do not give its ranges, and its SNR compares optical power with electrical noise.",
+    ]
+    for study in map(open_run, ("paper", "planning")):
+        manifest = study.manifest
+        parts += [
+            f"## {study.data['name']}",
+            f"`{manifest['command']}` on {manifest['hardware']}. {wording.data_line(study)} p is against the leader.",
+            markdown_table(wording.leaderboard(study)),
+            " ".join(study.caveats),
+        ]
+    return parts
+
+
 def pages():
-    return {DOCS / f"{page.__name__}.md": "\n\n".join([MADE_BY, *page()]) + "\n" for page in (validation, inputs)}
+    return {
+        DOCS / f"{page.__name__}.md": "\n\n".join([MADE_BY, *page()]) + "\n" for page in (validation, inputs, results)
+    }
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ import pytest
 from packaging.requirements import Requirement
 
 from tests.generated_docs import DOCS, pages
+from tests.study.logs import foggy_site
 
 ROOT = DOCS.parent
 
@@ -16,11 +17,13 @@ def blocks(path, language):
 
 
 @pytest.fixture
-def examples(tmp_path, monkeypatch):
+def examples(tmp_path, monkeypatch, empty_home):
     """A folder with the files that the docs show."""
     monkeypatch.chdir(tmp_path)
     Path("roof.toml").write_text(blocks(DOCS / "commands.md", "toml")[0], encoding="utf-8")
     Path("weather.csv").write_text(blocks(DOCS / "files.md", "csv")[0], encoding="utf-8")
+    log = foggy_site(100)
+    log.assign(rx_dbm=-5 - log["attenuation_db_km"], cn2=1e-15 * log["temperature_c"]).to_csv("log.csv", index=False)
 
 
 def test_generated_pages_are_current():
@@ -28,9 +31,11 @@ def test_generated_pages_are_current():
         assert path.read_text(encoding="utf-8") == text, "run `make docs`"
 
 
-@pytest.mark.parametrize("page", [ROOT / "README.md", DOCS / "commands.md"], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", DOCS / "commands.md", DOCS / "measurements.md"], ids=lambda page: page.name
+)
 def test_the_documented_commands_run(page, examples, run):
-    commands = re.findall(r"fsocore ((?:plan|predict) .*)", "".join(blocks(page, "sh")))
+    commands = re.findall(r"fsocore ((?:plan|predict|dataset|train|explain|runs).*)", "".join(blocks(page, "sh")))
     assert commands
     for command in commands:
         assert run(*shlex.split(command)).exit_code == 0, command

@@ -61,17 +61,15 @@ def looks_like_fog(resolved: Conditions) -> Flags:
     return (resolved.visibility_km < _FOG_BELOW_KM) & ~other_cause & ~(resolved.humidity_pct <= HUMID_ABOVE_PCT)
 
 
-def fit_hybrid(
-    name: str, members: Mapping[str, Model], out_of_fold: Sequence[Floats], target: Floats
-) -> Weighted | FogBlend:
-    """`out_of_fold` holds each member's predictions for rows that it was not fitted on."""
+def fit_hybrid(name: str, out_of_fold: Sequence[Floats], target: Floats) -> Weighted | FogBlend:
+    """From each member's predictions for rows that it was not fitted on. The members join it when it is loaded."""
     if name == "physics_informed":
-        return FogBlend(members)
+        return FogBlend({})
     if name == "voting":
-        return Weighted(members, np.full(len(members), 1 / len(members)), 0.0)
+        return Weighted({}, np.full(len(out_of_fold), 1 / len(out_of_fold)), 0.0)
     from sklearn.linear_model import Ridge
 
     # The penalty has the target's unit, and would flatten a target as small as Cn².
     unit = min(1.0, float(target.std())) or 1.0
     ridge = Ridge(_RIDGE_ALPHA).fit(np.column_stack(out_of_fold) / unit, target / unit)
-    return Weighted(members, ridge.coef_, float(ridge.intercept_) * unit)
+    return Weighted({}, ridge.coef_, float(ridge.intercept_) * unit)

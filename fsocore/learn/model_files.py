@@ -1,5 +1,6 @@
 """A fitted model on disk: its fields as arrays in NAME.npz, and any network in NAME.keras. Nothing is pickled."""
 
+import os
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
@@ -14,6 +15,7 @@ from fsocore.learn import best, derived, fitted, hybrids, sequences
 from fsocore.learn.catalogue import MODELS
 from fsocore.learn.fitted import Model
 from fsocore.learn.scaling import Scaling
+from fsocore.runs.machine import KERAS_SETTINGS
 
 _KINDS: dict[str, Any] = {
     kind.__name__: kind
@@ -56,6 +58,7 @@ def save_model(model: Model, folder: Path, name: str) -> None:
 def load_model(folder: Path, name: str) -> Model:
     def build(key: str, arrays: Mapping[str, Any]) -> Any:
         if key.endswith(".keras_model"):
+            os.environ.update(KERAS_SETTINGS | os.environ)
             import keras
 
             return keras.saving.load_model(folder / f"{name}.keras", compile=False)

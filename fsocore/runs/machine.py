@@ -8,6 +8,13 @@ from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
+# The workers and the dashboard share a GPU, so none may claim all of its memory.
+KERAS_SETTINGS = {
+    "TF_FORCE_GPU_ALLOW_GROWTH": "true",
+    "XLA_PYTHON_CLIENT_PREALLOCATE": "false",
+    "TF_CPP_MIN_LOG_LEVEL": "3",
+}
+
 
 @cache
 def gpu_name() -> str | None:

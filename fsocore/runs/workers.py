@@ -14,6 +14,7 @@ from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor, proces
 
 from fsocore.errors import RunError
 from fsocore.runs.jobs import POLL_S, describe
+from fsocore.runs.machine import KERAS_SETTINGS
 
 Task = TypeVar("Task")
 
@@ -21,13 +22,7 @@ Task = TypeVar("Task")
 _MOST_WORKERS = 4
 _LEAK_BYTES = 1_200_000_000
 _THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "TF_NUM_INTRAOP_THREADS")
-_SETTINGS = {
-    "TF_NUM_INTEROP_THREADS": "1",
-    "TF_CPP_MIN_LOG_LEVEL": "3",
-    # Workers share a GPU, so none may claim all of its memory.
-    "TF_FORCE_GPU_ALLOW_GROWTH": "true",
-    "XLA_PYTHON_CLIENT_PREALLOCATE": "false",
-}
+_SETTINGS = KERAS_SETTINGS | {"TF_NUM_INTEROP_THREADS": "1"}
 
 
 def worker_count() -> int:

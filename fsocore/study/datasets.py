@@ -22,7 +22,10 @@ _LEAST_TRAIN_ROWS, _LEAST_TEST_ROWS = 30, 5
 
 @dataclass(frozen=True)
 class Dataset:
-    """`kind` is paper, planning or log. An attenuation `target` is in dB/km; with `log_target` it is the log10."""
+    """`kind` is paper (also when saved and read back), planning or log.
+
+    An attenuation `target` is in dB/km; with `log_target` it is the log10.
+    """
 
     name: str
     kind: str
@@ -35,6 +38,7 @@ class Dataset:
     has_clock: bool = False
     notes: list[str] = field(default_factory=list)
     clear_air_offset_db: float | None = None
+    is_built_in: bool = False
 
     @property
     def has_physics(self) -> bool:
@@ -58,7 +62,9 @@ def built_in(settings: TrainSettings) -> Dataset:
         target = drawn.attenuation_db_km
     target = np.log10(target) if settings.log_target else target
     split = checked_split(inputs, settings)
-    return Dataset(SET_NAMES[settings.set], settings.set, inputs, target, split, log_target=settings.log_target)
+    return Dataset(
+        SET_NAMES[settings.set], settings.set, inputs, target, split, log_target=settings.log_target, is_built_in=True
+    )
 
 
 def one_hot(season: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""A worker's share of a run: some of one model's fits."""
+"""A worker's share of a run: one fit of one model, or its search and all of its fits."""
 
 import timeit
 from collections.abc import Mapping

@@ -28,6 +28,11 @@ def is_received_power(header: str) -> bool:
     return bool(_RECEIVED_POWER.fullmatch(squash(header)))
 
 
+def spans_decades(values: Floats) -> bool:
+    low, high = np.nanpercentile(values, [1, 99])
+    return bool(0 < 100 * low < high)
+
+
 def guess_target(log: Log) -> str | None:
     by_name = (name for name in log.columns if guess_kind(name) == "attenuation")
     return next(by_name, None) or next(filter(is_received_power, log.columns), None)

@@ -1,6 +1,5 @@
 """A training run from start to manifest: the same function serves the page, the command and Python."""
 
-import math
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -11,12 +10,11 @@ import numpy as np
 from fsocore.errors import RunError, ValueRangeError
 from fsocore.learn.catalogue import MODELS, NETWORKS
 from fsocore.learn.fitting import Method
-from fsocore.learn.hybrids import fit_hybrid
-from fsocore.learn.model_files import save_model
 from fsocore.learn.scores import scores
 from fsocore.runs.jobs import describe, report, running, start_in_background
 from fsocore.runs.store import Run, new_run, writing
-from fsocore.runs.workers import spread, worker_count
+from fsocore.runs.workers import spread
+from fsocore.study.combining import combine
 from fsocore.study.datasets import SET_NAMES, Dataset, built_in
 from fsocore.study.fit_tasks import FINAL, FitTask, Outcome, fit_splits, run_task
 from fsocore.study.measurements import measurements
@@ -63,8 +61,11 @@ def run_job(run: Run, say: Say) -> None:
 
 
 def _dataset(data: Source | None, settings: TrainSettings) -> Dataset:
-    if data is None and (settings.target or settings.features or settings.rename or settings.target_kind):
-        raise ValueRangeError("A target, features or renamed columns need a log. Give it with --data FILE.")
+    for_a_log = (settings.target, settings.features, settings.rename, settings.target_kind, settings.link)
+    if data is None and any(for_a_log):
+        raise ValueRangeError("A target, columns or link settings need a log. Give it with --data FILE.")
+    if settings.shares and (data is not None or settings.set != "paper"):
+        raise ValueRangeError("Regime shares apply only to the paper set.")
     dataset = built_in(settings) if data is None else measurements(data, settings)
     if settings.models and not dataset.has_physics and all(MODELS[name].needs_physics for name in settings.models):
         raise ValueRangeError(f"{settings.models[0]} cannot be trained here. {_NO_PHYSICS}")
@@ -78,7 +79,7 @@ def _can_train(name: str, dataset: Dataset) -> bool:
 class _Training:
     def __init__(self, run: Run, dataset: Dataset, settings: TrainSettings, say: Say) -> None:
         self.run, self.dataset, self.settings, self.say = run, dataset, settings, say
-        default = ALL_MODELS if dataset.name in SET_NAMES.values() else QUICK_MODELS
+        default = ALL_MODELS if dataset.is_built_in else QUICK_MODELS
         self.asked = settings.models or [name for name in default if _can_train(name, dataset)]
         self.errors = {name: _NO_PHYSICS for name in self.asked if not _can_train(name, dataset)}
         wanted = [*self.asked, "physics", "mean"]
@@ -94,6 +95,7 @@ class _Training:
     def execute(self) -> None:
         started = time.perf_counter()
         save_rows(self.dataset, self.run.folder)
+        self.say(f"Training {', '.join(self.asked)} on {len(self.dataset.split.train):,} rows, as run {self.run.id}.")
         tasks = self._tasks()
         report(self.run, plan={name: len(self._fits(name)) for name in self.names if MODELS[name].cost})
         interrupted = None
@@ -103,7 +105,7 @@ class _Training:
             interrupted = interruption
         for name in (name for name in self.names if MODELS[name].members):
             try:
-                self._combine(name)
+                self.outcomes[name] = combine(name, self.outcomes, self.dataset, self.splits, self.run)
             except Exception as error:
                 self.errors[name] = describe(error)
         self._store(time.perf_counter() - started, bool(interrupted) or self.run.cancel_is_asked)
@@ -120,15 +122,12 @@ class _Training:
         may_use_history = dataset.has_clock and not settings.single_rows
         method = Method(settings.seed, settings.epochs, 1, dataset.kind == "log", dataset.has_physics, may_use_history)
         names = [name for name in self.names if MODELS[name].cost]
-        total_cost, tasks = sum(MODELS[name].cost for name in names), []
+        tasks = []
         for name in sorted(names, key=lambda name: (name in NETWORKS, -MODELS[name].cost)):
+            # A search's fits wait for its answer, so they stay together.
             searches, fits = settings.search and bool(MODELS[name].grid), self._fits(name)
-            # A model that is more than one worker's share of the run is parted by fold.
-            parts = 1 if searches else min(len(fits), math.ceil(1.5 * worker_count() * MODELS[name].cost / total_cost))
-            tasks += [
-                FitTask(self.run, name, tuple(fits[part::parts]), self.fold_count, method, searches)
-                for part in range(parts)
-            ]
+            parts = [tuple(fits)] if searches else [(number,) for number in fits]
+            tasks += [FitTask(self.run, name, part, self.fold_count, method, searches) for part in parts]
         for name in (name for name in self.names if MODELS[name].family == "Baseline"):
             self.outcomes[name] = run_task(FitTask(self.run, name, tuple(self._fits(name)), self.fold_count, method))
         return tasks
@@ -147,35 +146,6 @@ class _Training:
                 report(self.run, model=task.name, scores=found, device=result.facts["device"])
                 self.say(f"{label}: R² {found['r2']:.4f}, RMSE {found['rmse']:.4g}, on the {result.facts['device']}")
 
-    def _combine(self, name: str) -> None:
-        """A hybrid is made from its members' predictions, with no further fitting of theirs."""
-        members, outcome = {member: self.outcomes[member] for member in MODELS[name].members}, self.outcomes[name]
-        shared = [number for number in self._fits(name) if all(number in own.predicted for own in members.values())]
-        if FINAL not in shared or (name == "stacking" and len(shared) < len(self.splits)):
-            raise RunError(
-                f"It needs {', '.join(MODELS[member].label for member in members)}, and not all were trained."
-            )
-        for number in shared:
-            # Stacking learns from out-of-fold predictions, and never from the fold that it is scored on.
-            others = [other for other in shared if other not in (FINAL, number)]
-            if self.dataset.inputs.times is not None and number != FINAL:
-                others = [other for other in others if other < number]
-            if name == "stacking" and not others:
-                continue
-            learned = [np.concatenate([[], *(own.predicted[other] for other in others)]) for own in members.values()]
-            target = np.concatenate([[], *(self.dataset.target[self.splits[other].test] for other in others)])
-            hybrid = fit_hybrid(name, dict.fromkeys(members), learned, target)  # type: ignore[arg-type]
-            held_out = self.dataset.inputs.take(self.splits[number].test)
-            outcome.predicted[number] = hybrid.combine([own.predicted[number] for own in members.values()], held_out)
-            if number == FINAL:
-                save_model(hybrid, self.run.folder / "models", name)
-        counted = shared if name == "stacking" else [FINAL]
-        outcome.seconds[FINAL] = sum(own.seconds[number] for own in members.values() for number in counted)
-        outcome.facts = {
-            "device": " and ".join(sorted({own.facts["device"] for own in members.values()})),
-            "predict_us_per_row": sum(own.facts["predict_us_per_row"] for own in members.values()),
-        }
-
     def _store(self, wall_s: float, was_cancelled: bool) -> None:
         trained = {}
         for name, outcome in self.outcomes.items():
@@ -185,13 +155,13 @@ class _Training:
                 self.errors[name] = "There are too few test rows to make its sequences."
             else:
                 # A cross-validated score from only some of the folds could not be compared with the others.
-                if was_cancelled and len(outcome.predicted) < len(self._fits(name)):
+                if (was_cancelled or name in self.errors) and len(outcome.predicted) < len(self._fits(name)):
                     outcome.predicted = {FINAL: outcome.predicted[FINAL]}
                 trained[name] = outcome
                 self.errors.pop(name, None)
         if was_cancelled:
             self.run.mark("stopped")
-        if not trained.keys() - ({"physics", "mean"} - set(self.asked)):
+        if not any(MODELS[name].cost or (name in self.asked and not was_cancelled) for name in trained):
             reasons = " ".join(f"{MODELS[name].label}: {reason}" for name, reason in self.errors.items())
             raise RunError(
                 "It was cancelled before any model had finished."

@@ -39,7 +39,7 @@ def explanation_of(model: str, run_id: str) -> Explanation:
     if found := stored_explanation(model, run_id):
         return found
     # In a process of its own: the library holds the interpreter while it works, which would stall every session.
-    with st.spinner("Computing SHAP values. This takes 10 to 30 seconds, once for each model.", show_time=True):
+    with st.spinner("Computing SHAP values. It is done once for each model, in 10 seconds or more.", show_time=True):
         command = [*FSOCORE, "explain", "--model", model, "--run", run_id or "paper"]
         finished = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
     if found := stored_explanation(model, run_id):

@@ -6,22 +6,17 @@ import streamlit as st
 
 from fsocore.errors import FsoError
 from fsocore.learn.catalogue import MODELS
-from fsocore.link.settings import Link
-from fsocore.quantities import LINK
-from fsocore.study.labels import column_label
-from fsocore.study.log_roles import guess_kind, guess_target, is_received_power, unfit_inputs
 from fsocore.study.measurements import log_dataset
 from fsocore.study.results import SEQUENCE_NOTE, label
 from fsocore.study.settings import ALL_MODELS, EPOCHS, FOLDS, QUICK_MODELS, TEST_FRACTION, TrainSettings
 from fsocore.study.training import train_in_background
-from fsocore.ui import state
 from fsocore.ui.log_upload import ReadLog, uploaded_log
 from fsocore.ui.memo import remembered
 from fsocore.ui.set_panel import set_panel
+from fsocore.ui.target_panel import target_panel
 from fsocore.ui.text import escape
 
 _SOURCES = {"paper": "Paper set (synthetic)", "planning": "Planning set (synthetic)", "log": "My measurements"}
-_KINDS = {"attenuation": "Attenuation, dB/km", "received-power": "Received power, dBm", "other": "Something else"}
 _MOST_WAITING = 5
 
 
@@ -39,7 +34,7 @@ def new_run_form(waiting: int) -> None:
         read = uploaded_log() if source == "log" else None
         if source == "log" and read is None:
             return
-        chosen = _log_panel(read) if read else {"set": source, **set_panel(str(source), "train")}
+        chosen = target_panel(read) if read else {"set": source, **set_panel(str(source), "train")}
         chosen |= _settings_panel()
         has_physics = _preview(read, chosen) if read else True
         models = _models_panel(read is not None, has_physics)
@@ -52,62 +47,6 @@ def new_run_form(waiting: int) -> None:
             st.rerun()
     except FsoError as error:
         st.error(escape(str(error)))
-
-
-def _log_panel(read: ReadLog) -> dict[str, Any]:
-    log, names = read.log, list(read.log.columns)
-    if not names:
-        raise FsoError("This file has no column of numbers, so there is nothing to learn.")
-    row = st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
-    guessed = guess_target(log)
-    target = row.selectbox(
-        "Predict", names, names.index(guessed) if guessed else 0, log.header_of.__getitem__, width=260
-    )
-    kind = "received-power" if is_received_power(target) else guess_kind(target)
-    kind = row.selectbox(
-        "which is", list(_KINDS), list(_KINDS).index(kind), _KINDS.__getitem__, width=220, key=f"kind:{target}"
-    )
-    link: Link | None = state.link()
-    log_target = False
-    if kind == "received-power":
-        length = LINK["length_km"]
-        help_text = "The rest of the link is as set in the planner. Only its length and wavelength change the result."
-        length_km = row.number_input(
-            length.title, length.low, float(length.high), None, format="%g", help=help_text, width=180
-        )
-        if length_km is None:
-            raise FsoError("Give the link's length, which turns lost power into dB/km.")
-        link = state.link().changed(length_km=length_km)
-    else:
-        values = log.columns[target]
-        spans_decades = (
-            bool((values > 0).any())
-            and not (values <= 0).any()
-            and kind == "other"
-            and values[values > 0].max() > 1000 * values[values > 0].min()
-        )
-        log_target = row.toggle(
-            "Learn its logarithm",
-            spans_decades,
-            key=f"log:{target}",
-            help="For a target that spans decades, such as Cn².",
-        )
-    unfit = unfit_inputs(log, target, kind)
-    inputs = [name for name in names if name != target]
-    usual = [name for name in inputs if name not in unfit]
-    features = st.multiselect("from", inputs, usual, column_label, key=f"features:{read.key}:{target}:{kind}")
-    if not features:
-        raise FsoError("There is no usable feature. Choose at least one numeric column beside the target.")
-    single_rows = False
-    if log.times is not None:
-        single_rows = not st.toggle(
-            "Let our model use the time of day and the hours before",
-            kind == "other",
-            key=f"history:{kind}",
-            help="It is often more accurate, but the planner, which has one moment's weather, cannot then use it.",
-        )
-    chosen = {"target": target, "target_kind": kind, "log_target": log_target, "link": link, "single_rows": single_rows}
-    return read.reading | chosen | {"features": () if features == usual else tuple(features)}
 
 
 def _settings_panel() -> dict[str, Any]:
@@ -136,7 +75,10 @@ def _preview(read: ReadLog, chosen: dict[str, Any]) -> bool:
     dataset = remembered("dataset", (read.key, chosen), lambda: log_dataset(read.log, TrainSettings(**chosen)))
     train, test = map(len, dataset.split)
     which = "the latest" if dataset.inputs.times is not None else "a random"
-    st.caption(escape(" ".join([f"It will learn from {train:,} rows and test on {which} {test:,}.", *dataset.notes])))
+    said = [f"It will learn from {train:,} rows and test on {which} {test:,}.", *dataset.notes]
+    if dataset.is_attenuation:
+        said.append(f"The log is taken to be at {dataset.inputs.wavelength_nm:g} nm, as the planner's link is.")
+    st.caption(escape(" ".join(said)))
     return dataset.has_physics
 
 
@@ -153,5 +95,5 @@ def _models_panel(is_log: bool, has_physics: bool) -> list[str]:
             ("None", []),
         ):
             st.button(title, type="tertiary", on_click=st.session_state.__setitem__, args=(key, names))
-        st.caption(f"The quick ones take seconds; the networks take minutes. {SEQUENCE_NOTE}")
+        st.caption(f"The networks take the longest: minutes, where the quick ones take seconds. {SEQUENCE_NOTE}")
     return chosen

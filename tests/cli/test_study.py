@@ -28,7 +28,7 @@ def test_train_prints_one_json_object_whatever_the_libraries_print():
     assert [model["name"] for model in result["models"]] == ["lightgbm", "mlp"]
     assert all(model["rmse"] >= model["mae"] > 0 < model["train_s"] and model["r2"] < 1 for model in result["models"])
     assert {model["name"] for model in result["reference"]} == {"physics", "mean"}
-    assert len(finished.stderr.splitlines()) == 2
+    assert len(finished.stderr.splitlines()) == 3
 
 
 def test_a_log_is_trained_listed_reopened_used_and_deleted(run, run_json, tmp_path):
