@@ -29,7 +29,9 @@ def turbulence(file):
         study = fsocore.train(table[:end], models=names, test_fraction=3600 / end, **settings)
         errors = " | ".join(f"{study.models[name]['rmse']:.3f}" for name in names)
         print(f"| {study.data['train_rows']:,} | {errors} |", flush=True)
-    at_random = fsocore.train(table.drop(columns="time"), models="rf", **settings).models["rf"]["r2"]
+    at_random = fsocore.train(
+        table.drop(columns="time").sample(frac=1, random_state=0), models="rf", **settings
+    ).models["rf"]["r2"]
     print(f"\nThe forest's R²: {study.models['rf']['r2']:.2f} split by time, {at_random:.2f} split at random")
 
 

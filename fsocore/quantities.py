@@ -87,6 +87,10 @@ def significant(value: float, digits: int = 3) -> str:
     return f"{rounded + 0.0:g}"
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def check_names(given: Iterable[str], known: Iterable[str], what: str) -> None:
     """Refuse a misspelt key, which would otherwise leave its default in force unnoticed."""
     names = list(known)

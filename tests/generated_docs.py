@@ -106,8 +106,9 @@ def results():
         "The default set (`fsocore dataset`), as mean ± standard deviation. It is a replica, not the authors' data.",
         markdown_table([["Regime", "Rows", "Attenuation (dB/km)", "The paper", "Range (km)", "The paper"], *by_regime]),
         markdown_table([["Column", "Ours", "The paper", "Our span"], *by_column]),
-        "Range and SNR are not meant to match. Ours are the planner's, for its default 3 km link. The paper's stated gains "
-        "do not give its ranges, and its SNR compares optical power with electrical noise.",
+        "Range and SNR are not meant to match. Ours are the planner's, for its default 3 km link. "
+        "The paper's stated gains do not give its ranges, "
+        "and its SNR compares optical power with electrical noise.",
     ]
     for study in map(open_run, ("paper", "planning")):
         manifest = study.manifest

@@ -107,7 +107,7 @@ def scatter_chart(overview: Overview, name: str, target: str) -> go.Figure:
 
 def correlation_chart(overview: Overview) -> go.Figure:
     matrix = overview.correlations
-    names = [style.tick(column_label(name), index) for index, name in enumerate(matrix.columns)]
+    names = [style.tick(column_label(name), index, 16) for index, name in enumerate(matrix.columns)]
     heat: Trace = {
         "type": "heatmap",
         "x": names,
@@ -118,7 +118,7 @@ def correlation_chart(overview: Overview) -> go.Figure:
         "colorscale": [[0, "#6fb0ee"], [0.5, "#f4f4f4"], [1, "#ee8579"]],
         "showscale": False,
         "showlegend": False,
-        "texttemplate": "%{z:.1f}" if len(names) <= 16 else "",
+        "texttemplate": "%{z:.1f}" if len(names) <= 14 else "",
         "textfont": {"size": 10, "color": "#222"},
         "hovertemplate": "%{y} and %{x}: %{z}<extra></extra>",
     }
@@ -128,8 +128,8 @@ def correlation_chart(overview: Overview) -> go.Figure:
         f"Rank correlations{sampled}",
         [heat],
         height=420,
-        margin=style.MARGIN | {"l": room, "b": round(0.75 * room)},
-        xaxis={"tickangle": -45, "showgrid": False, "type": "category", "dtick": 1},
+        margin=style.MARGIN | {"l": room, "b": round(0.85 * room)},
+        xaxis={"tickangle": -45 if len(names) <= 14 else -90, "showgrid": False, "type": "category", "dtick": 1},
         yaxis={"autorange": "reversed", "showgrid": False, "type": "category", "dtick": 1},
     )
 

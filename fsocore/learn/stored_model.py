@@ -1,7 +1,7 @@
 """A model from a stored run, standing in for the planner's forest."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -55,12 +55,23 @@ class StoredModel:
             return ForestPrediction(*(10 ** np.clip(bound, -6, 6) for bound in bounds))
         return ForestPrediction(*(np.maximum(bound, GAS_DB_KM) for bound in bounds))
 
+    def within_reach(self, resolved: Conditions) -> Conditions:
+        """The same weather, eased to the worst that the model was trained on."""
+        ranges = self._ranges
+        eased = {name: np.minimum(getattr(resolved, name), ranges[name][1]) for name in _AMOUNTS}
+        least_km = ranges.get("visibility_km", [0.0])[0]
+        return replace(resolved, visibility_km=np.maximum(resolved.visibility_km, least_km), **eased)
+
+    @property
+    def _ranges(self) -> dict[str, Any]:
+        """A log with no rain column says nothing about rain."""
+        return dict.fromkeys(_AMOUNTS, (0.0, 0.0)) | dict(self.data["ranges"])
+
     def distrust(self, resolved: Conditions, wavelength_nm: Numbers) -> Iterator[tuple[Flags, str]]:
         """Each reason to leave the verdict to the physics, with the rows that it applies to."""
         everywhere = np.ones(len(resolved), bool)
         yield everywhere & (not self.for_planning), "The model learned the paper's data and is not for planning"
-        # A log with no rain column says nothing about rain.
-        ranges = dict.fromkeys(_AMOUNTS, (0.0, 0.0)) | self.data["ranges"]
+        ranges = self._ranges
         for name, quantity in (WEATHER | {"wavelength_nm": LINK["wavelength_nm"]}).items():
             if name in ranges:
                 low, high = ranges[name]

@@ -16,7 +16,7 @@ from fsocore.physics.conditions import Conditions
 from fsocore.quantities import SEASON, WEATHER
 from fsocore.study.datasets import ATTENUATION, SET_NAMES
 from fsocore.study.log_roles import guess_target
-from fsocore.study.logs import Log
+from fsocore.study.logs import Log, left_out
 from fsocore.study.paper_set import WAVELENGTH_NM, paper_set
 from fsocore.study.regimes import REGIMES, regime_by_loss
 from fsocore.study.settings import ROWS, SEED
@@ -80,7 +80,9 @@ def log_collection(log: Log, wavelength_nm: float) -> Collection:
         raise TableError(f"{quote(log.table.name)} has no column of numbers to explore.")
     table = table.rename(columns={name: f"{name}′" for name in ("time", *GROUPS)})
     if "visibility_km" in table:
-        resolved = resolve(Conditions.of(0, **{n: v for n, v in log.columns.items() if n in WEATHER}), wavelength_nm)
+        resolved = resolve(
+            Conditions.of(log.causes, **{n: v for n, v in log.columns.items() if n in WEATHER}), wavelength_nm
+        )
         physics, is_known = _weather_table(resolved, wavelength_nm), ~log.weather_faults.any
         table["condition"] = physics["condition"].where(is_known)
         if guess_target(log) is None:
@@ -91,7 +93,8 @@ def log_collection(log: Log, wavelength_nm: float) -> Collection:
         table["season"] = _category("season", log.columns["season"])
     if log.times is not None:
         table.insert(0, "time", log.times.to_numpy())
-    notes += [f"{count:,} rows were left out: {text}." for text, count in log.is_faulty.counts(True).items()]
+        notes.append("Day and night go by the log's own clock, and seasons are northern.")
+    notes += left_out(log.is_faulty)
     target = guess_target(log) or (_PHYSICS if _PHYSICS in table else str(table.select_dtypes("number").columns[0]))
     return Collection(log.table.name, " ".join(notes), _with_calendar(table[kept]), target)
 

@@ -11,13 +11,21 @@ from fsocore.physics.arrays import Floats
 from fsocore.quantities import WEATHER
 from fsocore.study.logs import Log
 from fsocore.tables.header import squash
+from fsocore.weather.observation import AMOUNT_OF_CAUSE
 
 _ATTENUATION = re.compile(r"(?!model|physics|ifdust|rated).*db(per)?km1?")
-_RECEIVED_POWER = re.compile(r"(rx|prx|rssi|rsl|rec).*dbm|rssi")
-_LINK_OUTCOME = re.compile(r"(?<![a-z])(p?rx|rssi|rsl|received|snr|ber|margin|range[\W_]*km|atten|db[\W_]*km)")
+_RECEIVED_POWER = re.compile(r"(rx|prx|rssi|rsl|rec).*(dbm|[munμ]w)|rssi")
+# Columns of one family are computed from each other, or measure the same thing.
+_FAMILIES = {
+    "an outcome of the link": re.compile(
+        r"(?!.*(?<![a-z])(tx|transmit(ted|ter)?|sent)(?![a-z])).*?(?<![a-z])(p?rx|rssi|rsl|received|snr|ber(?![a-z])|margin"
+        r"|range km|atten|loss|extinction|transmi(tta|ssi)|fade|dbm?(?![a-z]))"
+    ),
+    "a measure of the same turbulence": re.compile(r".*?(?<![a-z])(c[nt](2|²)|r0|fried|rytov|scint|seeing)"),
+}
 _COUNTER = re.compile(r"|unnamed\d*|no|nr|n|id|index|idx|row|record|sample|seq")
 _LEAST_FILLED = 0.2
-_COPY_FROM = 0.999
+_COPY_FROM, _NAMESAKE_FROM = 0.999, 0.95
 
 
 def guess_kind(header: str) -> str:
@@ -40,11 +48,11 @@ def guess_target(log: Log) -> str | None:
 
 def unfit_inputs(log: Log, target: str, kind: str) -> dict[str, str]:
     """Columns that are no input unless asked for by name, each with the reason."""
-    is_link_target = kind != "other" or _is_link_outcome(target)
+    family = _family("attenuation" if kind != "other" else target)
     reasons = {}
     for name in (name for name in log.columns if name not in (target, *WEATHER)):
-        if is_link_target and _is_link_outcome(name):
-            reasons[name] = "it is an outcome of the link, and would give the target away"
+        if family and _family(name) == family:
+            reasons[name] = f"it is {family}, and would give the target away"
         elif _COUNTER.fullmatch(squash(name)) and pd.Series(log.columns[name]).dropna().is_unique:
             reasons[name] = "it only counts the rows"
     return reasons
@@ -59,20 +67,18 @@ def choose_inputs(log: Log, target: str, kind: str, asked: tuple[str, ...], trai
     varies = {name: pd.Series(log.columns[name][train]).nunique() > 1 for name in names}
     for name in (name for name in names if name not in left_out):
         values = log.columns[name][train]
-        # A rate logged only while it rains, or never above 0, still tells the physics what fell.
-        if name in WEATHER and (not np.isnan(values).all() or name.endswith(("mm_h", "mg_m3"))):
+        # The physics needs these, and a rate may be logged only while it rains.
+        if name == "visibility_km" or name in AMOUNT_OF_CAUSE.values():
             continue
+        likeness = _likeness(values, log.columns[target][train]) if varies[name] and name not in WEATHER else 0.0
         if np.mean(~np.isnan(values)) < _LEAST_FILLED:
             left_out[name] = "it is nearly empty"
         elif not varies[name]:
             left_out[name] = "it never changes"
-        elif _is_copy(values, log.columns[target][train]):
-            if not asked and _stem(target) in squash(name):
-                left_out[name] = "it is the target in another form"
-            else:
-                notes.append(
-                    f"{quote(name)} ranks the rows just as the target does. If it follows from it, leave it out."
-                )
+        elif not asked and likeness > _NAMESAKE_FROM and _stem(target) in _words(name):
+            left_out[name] = "it is the target in another form"
+        elif likeness > _COPY_FROM:
+            notes.append(f"{quote(name)} ranks the rows just as the target does. If it follows from it, leave it out.")
     reasons = [f"{quote(log.header_of[name])} is not an input: {reason}." for name, reason in left_out.items()]
     chosen = [name for name in names if name not in left_out]
     if not any(varies[name] for name in chosen):
@@ -93,15 +99,19 @@ def _sort_key(name: str) -> tuple[str, str]:
     return squash(name), name
 
 
-def _is_link_outcome(name: str) -> bool:
-    return bool(_LINK_OUTCOME.search(re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", name).lower()))
+def _words(name: str) -> list[str]:
+    return re.split(r"[\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z][a-z]{2})", " ", name).lower())
+
+
+def _family(name: str) -> str | None:
+    return next((family for family, pattern in _FAMILIES.items() if pattern.match(" ".join(_words(name)))), None)
 
 
 def _stem(name: str) -> str:
-    return squash(max(re.split(r"[\W_]+", name), key=len))
+    return max(_words(name), key=len)
 
 
-def _is_copy(values: Floats, target: Floats) -> bool:
+def _likeness(values: Floats, target: Floats) -> float:
     every = 1 + len(values) // 5000
     pair = pd.DataFrame({"values": values[::every], "target": target[::every]})
-    return bool(abs(pair.corr("spearman").to_numpy()[0, 1]) > _COPY_FROM)
+    return float(abs(pair.corr("spearman").to_numpy()[0, 1]))

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from fsocore.errors import TableError, did_you_mean, quote
 from fsocore.physics.arrays import Floats
 from fsocore.physics.causes import contrast_visibility_km
-from fsocore.quantities import WEATHER
+from fsocore.quantities import WEATHER, counted
 from fsocore.study.regimes import REGIMES
 from fsocore.study.settings import MOST_ROWS, TrainSettings
 from fsocore.tables.header import squash, unique_names
@@ -18,12 +18,13 @@ from fsocore.tables.numbers import is_missing, read_numbers
 from fsocore.tables.read import Source, Table, read_table
 from fsocore.tables.remarks import Remarks
 from fsocore.tables.sentinels import sentinel_rows
-from fsocore.tables.time_columns import find_times, is_time_name
+from fsocore.tables.time_columns import find_counter, find_times
 from fsocore.weather.columns import Column, recognise
 from fsocore.weather.rows import weather_rows
 from fsocore.weather.units import UNITS
 
 _SAMPLE_ROWS = 300
+_TRUTH = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 _TARGET_UNITS = ("dbkm", "dbm", "db")
 
 
@@ -31,8 +32,8 @@ _TARGET_UNITS = ("dbkm", "dbm", "db")
 class Log:
     """`columns` holds every numeric column, and `header_of` the header that each was read from.
 
-    `weather_faults` marks rows whose visibility, rain, snow or dust cannot be used. A log `is_ordered` if it has
-    times, or a time column that only counts.
+    `weather_faults` marks rows whose visibility, rain, snow or dust cannot be used. With no `times`,
+    `time_headers` may name a column that only counts.
     """
 
     table: Table
@@ -40,11 +41,20 @@ class Log:
     header_of: dict[str, str]
     times: "pd.Series[pd.Timestamp] | None"
     time_headers: list[str]
-    is_ordered: bool
+    runs_backwards: bool
     regimes: NDArray[np.int8] | None
+    causes: NDArray[np.uint8]
     is_faulty: Remarks
     weather_faults: Remarks
     notes: list[str]
+
+    def as_written(self, name: str, decimal: str | None) -> Floats:
+        """A column in the file's own unit, as a target must be for its scores to mean what they say."""
+        values, header = self.columns[name], self.header_of[name]
+        if name in WEATHER and header in self.table.cells:
+            written = read_numbers(self.table, header, decimal)[0]
+            return np.where(np.isnan(values), np.nan, written) if not np.isnan(written).all() else values
+        return values
 
     def find(self, wanted: str) -> str:
         """The name in `columns` for a header or name, in any case or spacing."""
@@ -58,6 +68,10 @@ class Log:
             holds = f"holds text such as {quote(filled.iloc[0])}" if len(filled) else "is empty"
             raise TableError(f"Column {quote(header)} {holds}. Choose a column of numbers.")
         return name
+
+
+def left_out(reasons: Remarks) -> list[str]:
+    return [f"Left out {counted(count, 'row')}: {text}." for text, count in reasons.counts(once_a_row=True).items()]
 
 
 def find_header_named(table: Table, wanted: str, other_names: list[str] | None = None) -> str:
@@ -95,39 +109,44 @@ def read_log(table: Table, settings: TrainSettings) -> Log:
 
     faults, notes = Remarks(len(table)), []
     faults.add(table.has_extra_cells, "more cells than the header")
-    times, time_headers = find_times(renamed, settings.date_order) or (None, list(filter(is_time_name, headers)))
+    times, time_headers = find_times(renamed, settings.date_order) or (None, [])
+    runs_backwards = False
     if times is not None:
         faults.add(times.isna().to_numpy(), "no readable time")
-    elif time_headers:
-        notes.append(f"Column {quote(time_headers[0])} holds no dates, so the rows are taken to be in time order.")
+    elif counter := find_counter(renamed):
+        time_headers, runs_backwards = [counter[0]], counter[1]
+        notes.append(f"Column {quote(counter[0])} holds no dates, so it gives only the rows' order.")
 
     known = _weather_columns([header for header in headers if header not in time_headers], settings, new_names)
-    weather = weather_rows(
-        renamed, {name: column for name, column in known.items() if name != "cause"}, settings.decimal
-    )
+    regimes = _regimes(renamed.cells[known["cause"].header]) if "cause" in known else None
+    # A label must not even decide whether a row's precipitation is rain or snow.
+    observed = {name: column for name, column in known.items() if name != "cause" or regimes is None}
+    weather = weather_rows(renamed, observed, settings.decimal)
     stated = {name: getattr(weather.conditions, name) for name in (*WEATHER, "season")}
     columns = {name: values for name, values in stated.items() if not np.isnan(values).all()}
     if "visibility_km" in columns:
         columns["visibility_km"] = contrast_visibility_km(columns["visibility_km"], settings.visibility_kind)
     header_of = {name: written[known[name].header] if name in known else name for name in columns}
-    notes += [f"{count:,} rows: {text}." for text, count in weather.notes.counts().items() if "left out" in text]
+    notes += [
+        f"In {counted(count, 'row')}, {text}." for text, count in weather.notes.counts().items() if "left out" in text
+    ]
 
     taken = {*time_headers, *(column.header for column in known.values())}
     for header in (header for header in headers if header not in taken):
         if (values := _numbers(renamed, header, settings.decimal, notes)) is not None:
-            name = header.strip() or "(unnamed)"
+            name = "wavelength_nm" if squash(header) == "wavelengthnm" else header.strip() or "(unnamed)"
             while name in columns or name in stated:
                 name += "′"
             columns[name], header_of[name] = values, written[header]
-    regimes = _regimes(renamed.cells[known["cause"].header]) if "cause" in known else None
     return Log(
         table,
         columns,
         header_of,
         times,
         [written[header] for header in time_headers],
-        bool(time_headers),
+        runs_backwards,
         regimes,
+        weather.conditions.causes,
         faults,
         weather.skipped,
         notes,
@@ -148,6 +167,10 @@ def _weather_columns(headers: list[str], settings: TrainSettings, new_names: Map
 
 def _numbers(table: Table, header: str, decimal: str | None, notes: list[str]) -> Floats | None:
     """None for a column that is mostly text."""
+    if squash(table.cells[header].iloc[0]) in _TRUTH:
+        truth = table.cells[header].str.strip().str.lower().map(_TRUTH).to_numpy(float)
+        if np.mean(~np.isnan(truth)) > 0.5:
+            return np.asarray(truth, float)
     filled = table.cells[~is_missing(table.cells[header])] if len(table) < _SAMPLE_ROWS else table.cells
     sample = replace(table, cells=filled[:: 1 + len(filled) // _SAMPLE_ROWS])
     values, unreadable = read_numbers(sample, header, "point", _TARGET_UNITS)
@@ -157,12 +180,12 @@ def _numbers(table: Table, header: str, decimal: str | None, notes: list[str]) -
     if unreadable.sum() >= np.isfinite(values).sum():
         return None
     is_code = sentinel_rows(values)
-    for rows, problem in ((unreadable, "are not numbers"), (is_code, "hold a logger's code for no reading")):
+    for rows, problem in ((unreadable, "text"), (is_code, "a logger's code for no reading")):
         if rows.any():
             first = int(np.argmax(rows))
             notes.append(
-                f"{rows.sum():,} cells of {quote(header)} {problem} and count as missing, "
-                f"such as {quote(table.cells[header].iloc[first])} on line {table.lines[first]}."
+                f"In {counted(int(rows.sum()), 'row')}, {quote(header)} holds {problem}, which counts as missing: "
+                f"see {quote(table.cells[header].iloc[first])} on line {table.lines[first]}."
             )
     return np.where(is_code, np.nan, values)
 

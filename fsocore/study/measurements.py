@@ -3,21 +3,27 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from fsocore.errors import TableError, quote
 from fsocore.learn.inputs import Inputs, Rows
 from fsocore.link.settings import Link
+from fsocore.physics.arrays import Floats
 from fsocore.quantities import SEASON, WEATHER
 from fsocore.study.datasets import ATTENUATION, Dataset, checked_split, one_hot
 from fsocore.study.log_roles import choose_inputs, guess_kind, guess_target, is_received_power
-from fsocore.study.logs import Log, read_log, read_log_table
+from fsocore.study.logs import Log, left_out, read_log, read_log_table
 from fsocore.study.paper_set import is_replica
 from fsocore.study.received_power import attenuation_from_power
 from fsocore.study.regimes import regime_by_loss
 from fsocore.study.settings import LEAST_ROWS, MOST_INPUTS, TrainSettings
+from fsocore.study.target_units import checked_target
 from fsocore.tables.read import Source
 from fsocore.tables.remarks import Remarks
+from fsocore.weather.observation import AMOUNT_OF_CAUSE
+
+_FOLLOWS_FROM = 0.5
 
 
 def measurements(source: Source, settings: TrainSettings) -> Dataset:
@@ -38,11 +44,16 @@ def log_dataset(log: Log, settings: TrainSettings) -> Dataset:
         raise TableError("Received power needs the link's length (--length-km or --link), and no --log-target.")
     if settings.target_kind is None and is_received_power(target_name):
         notes.append("To learn attenuation from this power, pass --target-kind received-power and the link.")
-    rows = _usable_rows(log, target_name, kind != "other", settings.log_target, notes)
+    values = checked_target(log.as_written(target_name, settings.decimal), header, kind)
+    uses_visibility = not settings.features or "visibility_km" in map(log.find, settings.features)
+    rows = _usable_rows(log, values, kind != "other" and uses_visibility, settings.log_target, notes)
+    if kind != "other" and np.isnan(values).any():
+        notes.append("If the rows with no target are outages, the models have not seen the worst loss.")
 
-    link = settings.link or Link()
-    weather = _inputs(log, [name for name in log.columns if name in WEATHER], rows, link)
-    split, target = checked_split(weather, settings), log.columns[target_name][rows]
+    link, target = _link(log, settings), values[rows]
+    times = _times(log, rows, target, notes)
+    weather = _inputs(log, [name for name in log.columns if name in WEATHER], rows, link, times)
+    split = checked_split(weather, settings)
     if np.ptp(target[split.train]) == 0:
         raise TableError(
             f"The target {quote(header)} is constant ({target[0]:g}) in the training rows: nothing to learn."
@@ -50,19 +61,19 @@ def log_dataset(log: Log, settings: TrainSettings) -> Dataset:
     names = choose_inputs(log, target_name, kind, settings.features, rows[split.train], notes)
     if len(names) > MOST_INPUTS:
         raise TableError(f"It has {len(names)} inputs. The limit is {MOST_INPUTS}: name some with --features.")
-    inputs = replace(_inputs(log, names, rows, link), strata=weather.strata)
+    inputs = replace(_inputs(log, names, rows, link, times), strata=weather.strata)
 
     offset_db = None
     if kind == "received-power":
         target, offset_db, remarks = attenuation_from_power(target, weather, split.train, link)
         notes += remarks
-    if not log.is_ordered:
-        notes.append("With no time column the split is random, which flatters every model if rows follow each other.")
     if kind != "other" and "visibility_km" not in names:
-        notes.append("There is no physics to compare with: that needs a visibility with a unit, such as visibility_km.")
+        notes.append(
+            "There is no physics to compare with: rename the visibility column to visibility_km or visibility_m."
+        )
     return Dataset(
         log.table.name,
-        "paper" if kind != "other" and is_replica(log.columns, log.columns[target_name], log.regimes) else "log",
+        "paper" if kind != "other" and is_replica(log.columns, values) else "log",
         inputs,
         np.log10(target) if settings.log_target else target,
         split,
@@ -75,41 +86,67 @@ def log_dataset(log: Log, settings: TrainSettings) -> Dataset:
     )
 
 
-def _usable_rows(log: Log, target_name: str, needs_weather: bool, log_target: bool, notes: list[str]) -> Rows:
+def _usable_rows(log: Log, target: Floats, needs_weather: bool, log_target: bool, notes: list[str]) -> Rows:
     """In time order, if there are times."""
-    target = log.columns[target_name]
     dropped = Remarks(len(target))
     dropped.extend(log.is_faulty)
     dropped.add(np.isnan(target), "no target")
     dropped.add((target <= 0) & log_target, "a target of 0 or less, which has no logarithm")
     if needs_weather and "visibility_km" in log.columns:
         dropped.extend(log.weather_faults)
-    reasons = [f"{count:,} rows were left out: {text}." for text, count in dropped.counts(once_a_row=True).items()]
+    reasons = left_out(dropped)
     rows = np.flatnonzero(~dropped.any)
     if len(rows) < LEAST_ROWS:
         raise TableError(
             " ".join([f"Too few rows: {len(rows)} can be used, and training needs {LEAST_ROWS}.", *reasons])
         )
     notes += reasons
-    return rows if log.times is None else rows[np.argsort(log.times.to_numpy()[rows], kind="stable")]
+    if log.times is None:
+        return rows[::-1] if log.runs_backwards else rows
+    return rows[np.argsort(log.times.to_numpy()[rows], kind="stable")]
 
 
-def _inputs(log: Log, names: list[str], rows: Rows, link: Link) -> Inputs:
+def _link(log: Log, settings: TrainSettings) -> Link:
+    """The log's own wavelength wins, if it states just one."""
+    link, stated = settings.link or Link(), log.columns.get("wavelength_nm", np.zeros(0))
+    distinct = np.unique(stated[~np.isnan(stated)])
+    return link.changed(wavelength_nm=distinct[0]) if len(distinct) == 1 else link
+
+
+def _inputs(log: Log, names: list[str], rows: Rows, link: Link, times: NDArray[np.datetime64] | None) -> Inputs:
     columns = {name: log.columns[name][rows] for name in names if name != "season"}
-    for name in columns.keys() & {"rain_mm_h", "snow_mm_h", "dust_mg_m3"}:
+    for name in columns.keys() & set(AMOUNT_OF_CAUSE.values()):
         columns[name] = np.nan_to_num(columns[name])
     if "season" in names:
         flags = one_hot(log.columns["season"][rows]).T
         columns |= {f"season_{season}": flag for season, flag in zip(SEASON.options, flags, strict=True)}
     values = np.array(list(columns.values())).reshape(len(columns), len(rows)).T
-    inputs = Inputs(tuple(columns), values, link.wavelength_nm, _times(log, rows))
+    inputs = Inputs(tuple(columns), values, link.wavelength_nm, times)
     if log.regimes is not None:
         return replace(inputs, strata=log.regimes[rows])
     return replace(inputs, strata=regime_by_loss(*inputs.weather())) if "visibility_km" in names else inputs
 
 
-def _times(log: Log, rows: Rows) -> NDArray[np.datetime64] | None:
+def _times(log: Log, rows: Rows, target: Floats, notes: list[str]) -> NDArray[np.datetime64] | None:
+    """Real times, or stand-ins where only the order is known, or None for rows that are independent."""
     if log.times is not None:
         return np.asarray(log.times.to_numpy()[rows], "datetime64[us]")
-    # Only their order is known.
-    return rows.astype("datetime64[s]") if log.is_ordered else None
+    if not log.time_headers:
+        mend = "If a column holds the time, rename it to time."
+        if not _follow_each_other(log, rows, target):
+            notes.append(f"With no time column the split is random. {mend}")
+            return None
+        notes.append(f"No time was found, but each row resembles the one before, so the last rows are the test. {mend}")
+    return np.arange(len(rows)).astype("datetime64[s]")
+
+
+def _follow_each_other(log: Log, rows: Rows, target: Floats) -> bool:
+    """A table that is merely sorted, by the target or by the weather, does not count."""
+    sortable = [target, *(log.columns[name][rows] for name in log.columns if name in WEATHER)]
+    if any(
+        own.nunique() > 12 and (own.is_monotonic_increasing or own.is_monotonic_decreasing)
+        for own in map(pd.Series, sortable)
+    ):
+        return False
+    ranks = pd.Series(target).rank()
+    return bool(ranks[1:].nunique() > 1 and ranks[:-1].nunique() > 1 and ranks.autocorr() > _FOLLOWS_FROM)

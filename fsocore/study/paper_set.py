@@ -127,12 +127,12 @@ def formula_db_km(regime: str, weather: Mapping[str, Floats]) -> Floats:
     return kim_db_km(weather["visibility_km"], WAVELENGTH_NM)
 
 
-def is_replica(columns: Mapping[str, Floats], loss_db_km: Floats, regimes: NDArray[np.int8] | None) -> bool:
+def is_replica(columns: Mapping[str, Floats], loss_db_km: Floats) -> bool:
     """Whether a log is this set, saved and read back: its models must still be marked not for planning."""
     for regime, amount in (("dust", "dust_mg_m3"), ("rain", "rain_mm_h")):
-        if regimes is not None and amount in columns and (rows := regimes == REGIMES.index(regime)).any():
+        if amount in columns and (rows := columns[amount] >= 0.5).any():
             expected = formula_db_km(regime, {amount: columns[amount][rows]})
-            return bool(np.mean(np.isclose(loss_db_km[rows], expected, rtol=0.01)) > 0.9)
+            return bool(np.mean(np.isclose(loss_db_km[rows], expected, rtol=0.002)) > 0.9)
     return False
 
 

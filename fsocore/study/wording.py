@@ -9,7 +9,7 @@ from fsocore.study.results import SIGNIFICANT_BELOW, Study, label
 
 
 def amount(value: float, unit: str = "") -> str:
-    return f"{significant(value)} {unit}".strip()
+    return f"{significant(value)} {'in ' * unit.startswith('log')}{unit}".strip()
 
 
 def r2(value: float | None) -> str:
@@ -37,6 +37,8 @@ def headline(study: Study) -> str:
     ahead = [label(name) for name in ("physics", "mean") if name in study.models and study.models[name]["rmse"] < error]
     if ahead and not math.isclose(error, 0, abs_tol=1e-6 * study.models["mean"]["rmse"]):
         return f"{text} But it does worse than the {' and the '.join(ahead).lower()}."
+    if "physics" in study.models and (study.p_value(leader, "physics") or 0.0) >= SIGNIFICANT_BELOW:
+        text += " That is not clearly better than the physics baseline."
     others = [name for name in study.models if name != leader and not MODELS[name].is_sequence]
     rival = next((name for name in others if MODELS[name].family != "Baseline"), others[0] if others else None)
     if rival is None:

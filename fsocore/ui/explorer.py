@@ -88,11 +88,13 @@ def answer(overview: Overview) -> bool:
         sentence += (
             f" {column_label(target)} is highest in {means.idxmax()}, at {amount(means.max(), unit)} on average."
         )
+    else:
+        sentence += f" The figures below are for {column_label(target)}."
     st.info(escape(sentence))
     row = st.container(horizontal=True, key="figures")
     for figure in ("Mean", "Median", "Standard deviation", "Greatest"):
         value = overview.summary[figure][target]
-        row.metric(escape(f"{column_label(target)}, {figure.lower()}"), escape(amount(value, unit)), border=True)
+        row.metric(figure, escape(amount(value, unit)), border=True)
     st.caption(escape(collection.note))
     if collection.groups:
         chart_grid([charts.shares_chart(overview)], "shares")

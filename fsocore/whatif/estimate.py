@@ -78,6 +78,17 @@ def trusted_db_km(model: str, resolved: Conditions, wavelength_nm: Numbers) -> F
     return _if_trusted(learned.predict(resolved, wavelength_nm).db_km, learned.distrust(resolved, wavelength_nm))
 
 
+def in_milder_weather_db_km(model: str, point: Estimate) -> Floats:
+    """What a stored model gives at the edge of its range, for weather beyond it; NaN if it still has no say.
+
+    A link that fails there must not come up again just because the weather got worse.
+    """
+    from fsocore.learn.stored_model import stored_model
+
+    loss_db_km = trusted_db_km(model, stored_model(model).within_reach(point.resolved), point.wavelength_nm)
+    return np.where(loss_db_km > 0, loss_db_km, np.nan)
+
+
 def _if_trusted(loss_db_km: Floats, distrust: Iterable[tuple[Flags, str]]) -> Floats:
     for rows, _ in distrust:
         loss_db_km = np.where(rows, 0.0, loss_db_km)

@@ -10,11 +10,12 @@ from fsocore.link.settings import Link
 from fsocore.physics.arrays import Flags, Floats
 from fsocore.physics.attenuation import MODEL_LABELS
 from fsocore.quantities import significant
-from fsocore.whatif.estimate import Estimate, estimate_scenario
+from fsocore.whatif.estimate import Estimate, estimate_scenario, in_milder_weather_db_km
 from fsocore.whatif.scenario import Scenario
 
 Verdict = Literal["up", "marginal", "down"]
 POSSIBLE_DUST = "if the haze is dust"
+MILDER_WEATHER = "by the model, in milder weather than this,"
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,8 @@ def trial(scenario: Scenario, point: Estimate) -> Trial:
         hardest = estimate_scenario(scenario, visibility_km=np.zeros(1))
     doubts = {f"by the {MODEL_LABELS[name]} model": loss for name, loss in hardest.rivals_db_km().items()}
     doubts[POSSIBLE_DUST] = hardest.if_dust_db_km()
+    if scenario.model and any(rows[0] for rows, _ in hardest.distrust):
+        doubts[MILDER_WEATHER] = in_milder_weather_db_km(scenario.model, hardest)
     return Trial(
         float(point.worse_db_km[0]),
         float(hardest.worse_db_km[0]),

@@ -78,7 +78,7 @@ def doubt_lines(plan: Plan) -> list[tuple[str, str, str]]:
     """Each valid rival model, and possible dust, with its attenuation and margin."""
     outcomes = {words: outcome(plan.scenario.link, loss) for words, loss in plan.trial.doubts_db_km.items()}
     return [
-        (words[0].upper() + words[1:], _FIGURES["Attenuation"](result), _FIGURES["Margin"](result))
+        (words[0].upper() + words[1:].rstrip(","), _FIGURES["Attenuation"](result), _FIGURES["Margin"](result))
         for words, result in outcomes.items()
     ]
 

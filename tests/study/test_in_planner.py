@@ -42,6 +42,15 @@ def test_outside_its_range_the_verdict_follows_the_physics(site, weather, link, 
     )
 
 
+def test_worse_weather_than_the_model_knows_does_not_bring_a_failed_link_up(site):
+    link = Link(required_margin_db=1)
+    rainy = Weather(1.7, "fog", rain_mm_h=0.01)
+    assert plan(rainy, link).verdict == "up"
+    result = plan(rainy, link, model=site)
+    assert result.verdict == "marginal" and "in milder weather" in result.reason
+    assert plan(Weather(1.7, "fog", temperature_c=35), link, model=site).verdict == "up"
+
+
 def test_a_model_of_the_papers_data_never_decides():
     result = plan(Weather(2, "dust"), model="paper/rf")
     assert result.trial.binding_db_km == result.physics.attenuation_db_km < result.model.attenuation_db_km

@@ -32,6 +32,11 @@ SPELLINGS = {
     "date and clock": with_time_as(Date=TIME.strftime("%d/%m/%Y"), Time=TIME.strftime("%H.%M.%S")),
     "twelve hours": with_time_as(day=TIME.strftime("%m/%d/%Y"), clock=TIME.strftime("%I:%M %p")),
     "parts": with_time_as(year=TIME.year, month=TIME.month, day=TIME.day, hour=TIME.hour),
+    "a calibration date too": with_time_as(date_calibrated="2023-06-15", stamp=LOG["time"]),
+    "date and HHMM": with_time_as(date=TIME.date, time=100 * TIME.hour),
+    "short parts": with_time_as(YY=24, MM=TIME.month, DD=TIME.day, hh=TIME.hour),
+    "packed digits": with_time_as(logged=TIME.strftime("%Y%m%d%H%M")),
+    "unnamed unix": with_time_as(ts=(LOG["time"] - pd.Timestamp(0)).dt.total_seconds().astype(int)),
     "unix": with_time_as(unix_time=(LOG["time"] - pd.Timestamp(0)).dt.total_seconds().astype(int)),
 }
 
@@ -59,6 +64,41 @@ def test_a_time_that_only_counts_still_orders_the_split():
     assert data.split.test[0] == 320 and not data.has_clock and "time_s" not in data.inputs.names
 
 
+def test_a_count_that_runs_backwards_is_turned_round_and_a_lookalike_stays_an_input():
+    log = LOG.drop(columns="time").assign(time_constant_s=LOG["temperature_c"] ** 2, t=np.arange(400))
+    data = read(log[::-1])
+    np.testing.assert_allclose(data.target, LOG["attenuation_db_km"])
+    assert data.inputs.names == ("visibility_km", "temperature_c", "time_constant_s")
+
+
+def test_rows_that_follow_each_other_are_split_in_order_even_with_no_time():
+    assert read(turbulent_site(400).drop(columns="when"), target="strength").split.test[0] == 320
+    assert read(LOG.drop(columns="time").sort_values("visibility_km")).split.test[0] < 100
+
+
+def test_the_targets_relatives_are_no_inputs():
+    noise = np.random.default_rng(0).normal(size=400)
+    outcomes = ["loss_db", "Power (dBm)", "Pr (dBm)", "transmittance", "extinction_km", "RxLevel", "BER"]
+    log = LOG.assign(**dict.fromkeys([*outcomes, "tx_power_dbm", "bearing"], noise), wet=noise > 0)
+    assert read(log, target="attenuation_db_km").inputs.names[2:] == ("bearing", "tx_power_dbm", "wet")
+    log = LOG.assign(cn2=10 ** (noise - 14), log10_cn2=noise.round(1), r0_cm=-noise)
+    assert not {"log10_cn2", "r0_cm"} & set(read(log, target="cn2").inputs.names)
+
+
+def test_a_target_keeps_its_unit_and_a_log_its_wavelength():
+    log = LOG.rename(columns={"visibility_km": "visibility_m"}).assign(**{"Wavelength (nm)": 850})
+    data = read(log, target="visibility_m")
+    np.testing.assert_allclose(data.target, LOG["visibility_km"])
+    assert data.inputs.wavelength_nm == 850
+
+
+def test_power_in_milliwatts_is_converted():
+    log, settings = LOG.drop(columns="attenuation_db_km"), {"target_kind": "received-power", "link": Link()}
+    in_dbm = read(log.assign(rx_dbm=-LOG["attenuation_db_km"]), **settings)
+    in_mw = read(log.assign(rx_mw=10 ** (-LOG["attenuation_db_km"] / 10)), **settings)
+    np.testing.assert_allclose(in_mw.target, in_dbm.target, atol=1e-9)
+
+
 def test_without_a_time_the_split_is_random_and_says_so():
     data = read(LOG.drop(columns="time"))
     assert data.split.test[0] < 100 and any("random" in note for note in data.notes)
@@ -66,7 +106,7 @@ def test_without_a_time_the_split_is_random_and_says_so():
 
 def test_the_saved_paper_set_keeps_its_mark_and_gives_nothing_away():
     data = read(paper_set(300), target="attenuation_db_km")
-    assert data.kind == "paper" and read(LOG).kind == "log"
+    assert data.kind == read(paper_set(300).drop(columns="condition")).kind == "paper" and read(LOG).kind == "log"
     assert len(data.inputs.names) == 13 and not {"range_km", "snr_db", "condition"} & set(data.inputs.names)
 
 
@@ -81,7 +121,7 @@ def test_missing_codes_and_stray_text_are_not_values():
     log.loc[[3, 4], "upper"], log.loc[[5, 6], "strength"] = [-9999, "ERR"], [0, np.nan]
     data = read(log, target="strength", log_target=True)
     assert len(data.target) == 198 and np.isnan(data.inputs.column("upper")).nonzero()[0].tolist() == [3, 4]
-    assert len([note for note in data.notes if note.startswith("1 ")]) == 4
+    assert len([note for note in data.notes if " 1 row" in note]) == 4
 
 
 @pytest.mark.parametrize("has_visibility", [True, False])
@@ -110,7 +150,9 @@ def test_received_power_becomes_attenuation_whatever_the_offset(has_visibility):
         (LOG[["time", "attenuation_db_km"]].assign(site="A", gain=1), {}, "no usable feature.*'gain'.*never changes"),
         (LOG, {"target": "attenuation"}, "no column 'attenuation'. Did you mean attenuation_db_km"),
         (turbulent_site(99), {}, "Name the column to predict"),
-        (LOG.assign(attenuation_db_km=-LOG["attenuation_db_km"]), {"log_target": True}, "no logarithm"),
+        (LOG.assign(y=-LOG["attenuation_db_km"]), {"target": "y", "log_target": True}, "no logarithm"),
+        (LOG.assign(attenuation_db_km=-LOG["attenuation_db_km"]), {}, "nearly always negative"),
+        (LOG.assign(loss_db=3), {"target": "loss_db", "target_kind": "attenuation"}, "not in dB/km"),
         (LOG, {"features": "attenuation_db_km"}, "cannot also be an input"),
         (LOG, {"target_kind": "received-power"}, "link's length"),
         (LOG.head(60), {"test_fraction": 0.01}, "leaves too few rows"),

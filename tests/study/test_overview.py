@@ -32,6 +32,12 @@ def test_the_real_record_is_mostly_clear():
     assert sum(shares.values()) == 26_115 and shares["clear"] > 20_000 and shares["dust"] == 0 < shares["snow"]
 
 
+def test_an_uploads_weather_codes_name_its_regimes():
+    table = uploaded(b"visibility_km,wxcodes\n2,BLDU\n2,+RA\n2,BR\n20,\n").table
+    assert table["condition"].tolist() == ["dust", "rain", "fog", "clear"]
+    assert table["physics_db_km"][0] == pytest.approx(10.07, abs=0.01)
+
+
 @pytest.mark.parametrize(
     "build",
     [
