@@ -31,7 +31,7 @@ def attenuation_from_power(received_dbm: Floats, inputs: Inputs, train: Rows, li
     lost_db = expected_dbm - received_dbm
     if "visibility_km" in inputs.names:
         physics_db_km = losses(*inputs.take(train).weather()).total_db_km
-        is_clear = physics_db_km <= np.quantile(physics_db_km, _CLEAREST_SHARE)
+        is_clear = physics_db_km <= np.nanquantile(physics_db_km, _CLEAREST_SHARE)
         offset_db = float(np.median((lost_db[train] - physics_db_km * link.length_km)[is_clear]))
         basis = "the clearest tenth of the training rows"
         if np.median(physics_db_km[is_clear]) > _CLEAR_UP_TO_DB_KM:
