@@ -37,7 +37,7 @@ def runs(run: str | None, cancel: bool, delete: bool, as_json: bool) -> None:
             found.delete()
         else:
             found.cancel()
-        done = "deleted" if delete else "stopping" if found.status in ("queued", "running") else found.status
+        done = "deleted" if delete else "stopping" if found.is_active else found.status
         if as_json:
             print_json({"id": found.id, "status": done})
         else:

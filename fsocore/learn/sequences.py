@@ -40,8 +40,7 @@ def sequence_columns(inputs: Inputs, scaling: Scaling) -> Floats:
 
 def windows(inputs: Inputs) -> tuple[Rows, Rows]:
     """The rows of each window, and the row that follows it. A measured series keeps its true order."""
-    by_regime = inputs.strata is not None and inputs.times is None
-    groups = inputs.strata if by_regime and inputs.strata is not None else np.zeros(len(inputs), np.int8)
+    groups = inputs.strata if inputs.strata is not None and inputs.times is None else np.zeros(len(inputs), np.int8)
     order = np.argsort(groups, kind="stable")
     if len(order) <= WINDOW:
         return np.zeros((0, WINDOW), np.intp), np.zeros(0, np.intp)

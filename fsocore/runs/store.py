@@ -73,6 +73,10 @@ class Run:
         return "finished" if self.has_results else "failed"
 
     @property
+    def is_active(self) -> bool:
+        return self.status in ("queued", "running")
+
+    @property
     def error(self) -> str:
         if self._has("error.txt"):
             return (self.folder / "error.txt").read_text(encoding="utf-8")
@@ -89,7 +93,7 @@ class Run:
         (self.folder / name).touch()
 
     def cancel(self) -> None:
-        if self.status in ("queued", "running"):
+        if self.is_active:
             with writing(self.folder):
                 self.mark("cancel")
 
@@ -99,7 +103,7 @@ class Run:
     def delete(self) -> None:
         if self.is_recorded:
             raise RunError(f"Run {self.id} ships with the product and cannot be deleted.")
-        if self.status in ("queued", "running"):
+        if self.is_active:
             raise RunError(f"Run {self.id} is still {self.status}. Cancel it first.")
         with writing(self.folder):
             # Gone from the list in one step, even if removing its files is cut short.

@@ -10,7 +10,7 @@ import numpy as np
 from fsocore.errors import ModelError, quote
 from fsocore.learn.catalogue import MODELS
 from fsocore.learn.planner_forest import FOREST_FOLDER
-from fsocore.runs.store import find_run, recorded_runs
+from fsocore.runs.store import find_run
 from fsocore.study import published
 from fsocore.study.results import NOT_FOR_PLANNING, Study
 from fsocore.study.settings import model_name
@@ -95,7 +95,7 @@ def explain(model: str = "rf", run: str = "paper") -> Explanation:
     from fsocore.study.explaining import explain_model, explain_planner
 
     found = explain_planner() if model == PLANNER else explain_model(Study(find_run(run)), model)
-    if model != PLANNER and find_run(run) not in recorded_runs():
+    if model != PLANNER and not find_run(run).is_recorded:
         save_explanation(found, explanation_path(model, run))
     return found
 

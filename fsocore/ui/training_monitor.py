@@ -22,18 +22,17 @@ _LIVE_CURVES = 2
 
 def active_runs() -> list[Run]:
     """Oldest first."""
-    return [run for run in reversed(own_runs()) if run.status in ("queued", "running")]
+    return [run for run in reversed(own_runs()) if run.is_active]
 
 
 @st.fragment(run_every=1)
 def monitor(runs: list[Run]) -> None:
     for run in runs:
-        status = run.status
-        if status not in ("queued", "running"):
+        if not run.is_active:
             st.session_state.ended_run = run
             st.rerun()
         with st.container(border=True):
-            _live(run, status)
+            _live(run, run.status)
 
 
 def just_ended() -> None:
@@ -49,7 +48,7 @@ def just_ended() -> None:
 
 
 def stored_runs() -> None:
-    runs = [run for run in own_runs() if run.status in _BADGES] + recorded_runs()
+    runs = [run for run in own_runs() if not run.is_active] + recorded_runs()
     pages = -(-len(runs) // _RUNS_A_PAGE)
     page = st.number_input(f"Page, of {pages}", 1, pages, width=140) if pages > 1 else 1
     for run in runs[(page - 1) * _RUNS_A_PAGE :][:_RUNS_A_PAGE]:
