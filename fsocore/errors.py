@@ -1,7 +1,10 @@
 """Errors for bad input. Each message names the value and the mend."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+from typing import Any
+
+_MOST_LISTED = 30
 
 
 class FsoError(Exception):
@@ -22,6 +25,27 @@ class MetarError(FsoError):
 
 class TableError(FsoError):
     """A table cannot be read or written."""
+
+
+class QuestionError(TableError):
+    """A file reads in more than one way, and `setting` must be given as one of `options`."""
+
+    def __init__(self, doubt: str, setting: str, options: Sequence[str] = ()) -> None:
+        listed = [option if option.replace("-", "").isalnum() else quote(option) for option in options[:_MOST_LISTED]]
+        choices = f" ({', '.join(listed)}{', …' * (len(options) > _MOST_LISTED)})" * bool(options)
+        super().__init__(f"{doubt}: pass --{setting.replace('_', '-')}{choices}.")
+        self.doubt, self.setting, self.options = doubt, setting, tuple(options)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return TableError, self.args
+
+
+class SiteError(FsoError):
+    """A named site cannot be found, kept or opened."""
+
+
+class DownloadError(FsoError):
+    """An airport is not known, or its reports cannot be fetched."""
 
 
 class ModelError(FsoError):

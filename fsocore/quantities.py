@@ -160,4 +160,7 @@ VISIBILITY_UNIT = Choice("visibility_unit", "Visibility unit", ("km", "m", "mi",
                          "For a visibility column whose header names none.")
 DECIMAL = Choice("decimal", "Decimal mark", ("point", "comma"), "For numbers such as 1,500 that read two ways.")
 DATE_ORDER = Choice("date_order", "Date order", ("day-first", "month-first"), "For dates such as 01/02/2024.")
+
+TARGET = Quantity("target_pct", "Target", "%", 50, 99.9999, "The share of the time that the link must be up.")
+YEARS = Quantity("years", "Years", "", 1, 50, "How many whole calendar years, up to the last one.", whole=True)
 # fmt: on

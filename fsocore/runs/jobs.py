@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from threading import Thread
 from typing import Any
@@ -13,18 +13,17 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from fsocore.errors import FsoError, RunError, quote
-from fsocore.paths import home
 from fsocore.runs.store import Run, writing
 
 FSOCORE = [sys.executable, "-P", "-m", "fsocore"]
 POLL_S = 0.2
 
 
-def start_in_background(run: Run) -> None:
+def start_in_background(run: Run, command: Sequence[str] = ("job",)) -> None:
     """In a process group of its own, so that it outlives the dashboard."""
     with writing(run.folder), (run.folder / "log.txt").open("wb") as log:
         process = subprocess.Popen(
-            [*FSOCORE, "job", run.id], stdin=subprocess.DEVNULL, stdout=log, stderr=log, process_group=0
+            [*FSOCORE, *command, run.id], stdin=subprocess.DEVNULL, stdout=log, stderr=log, process_group=0
         )
 
     def reap() -> None:
@@ -36,8 +35,8 @@ def start_in_background(run: Run) -> None:
 
 @contextmanager
 def running(run: Run, say: Callable[[str], None]) -> Iterator[None]:
-    """Hold the run, wait for its turn, and keep the reason if it fails."""
-    queue = FileLock(home() / "queue.lock")
+    """Hold the run, wait for its turn among those on its shelf, and keep the reason if it fails."""
+    queue = FileLock(run.folder.parent.parent / "queue.lock")
     with run.lock():
         try:
             with writing(run.folder):

@@ -148,9 +148,9 @@ def writing(folder: Path) -> Iterator[None]:
         ) from error
 
 
-def new_run(job: str, title: str, settings: dict[str, Any]) -> Run:
+def new_run(job: str, title: str, settings: dict[str, Any], shelf: str = "runs") -> Run:
     now = datetime.now().astimezone()
-    run = Run(home() / "runs" / f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(2)}")
+    run = Run(home() / shelf / f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(2)}")
     with writing(home()):
         run.folder.mkdir(parents=True)
         (run.folder / "starting").touch()
@@ -159,9 +159,9 @@ def new_run(job: str, title: str, settings: dict[str, Any]) -> Run:
     return run
 
 
-def own_runs() -> list[Run]:
+def own_runs(shelf: str = "runs") -> list[Run]:
     """Newest first."""
-    requests = (path for path in (home() / "runs").glob("*/request.json") if _ID.fullmatch(path.parent.name))
+    requests = (path for path in (home() / shelf).glob("*/request.json") if _ID.fullmatch(path.parent.name))
     return [Run(path.parent) for path in sorted(requests, key=_order, reverse=True)]
 
 

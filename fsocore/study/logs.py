@@ -160,7 +160,11 @@ def _weather_columns(headers: list[str], settings: TrainSettings, new_names: Map
         column = recognise(header)
         if column and column.quantity == "visibility_km" and not column.conversion and settings.visibility_unit:
             column = replace(column, conversion=UNITS["visibility_km"][settings.visibility_unit])
-        if column and column.quantity != "time" and (column.conversion or column.quantity not in UNITS):
+        if (
+            column
+            and column.quantity not in ("time", "wmo_ww", "wmo_wawa")
+            and (column.conversion or column.quantity not in UNITS)
+        ):
             known.setdefault(column.quantity, column)
     return known
 

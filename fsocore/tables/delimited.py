@@ -26,17 +26,18 @@ _BLOCK_BYTES = 1 << 24
 def read_delimited(data: bytes, knows: KnowsHeader) -> Grid:
     text = decode(data)
     head = [row[0] for row in islice(_HEAD_ROW.finditer(text, 0, _HEAD_CHARS), SEARCH_ROWS + 20)]
-    headers = {sep: find_header([_split(line, sep) for line in head], knows) for sep in _SEPARATORS}
+    headers = {sep: find_header([split_row(line, sep) for line in head], knows) for sep in _SEPARATORS}
     separator = max(headers, key=lambda sep: headers[sep].fit)
     header = headers[separator]
-    body = text[sum(map(len, head[: header.end])) :].encode()
+    text = text[sum(map(len, head[: header.end])) :]
+    body = text.encode()
     del text
     width = len(header.names)
     check_shape(max(body.count(b"\n"), body.count(b"\r")), width)
-    if not width and body.strip():
-        raise TableError("It has no header. Put a row of column names above the data.")
-    if not body.strip():
+    if not body or body.isspace():
         raise TableError("It has no rows of data.")
+    if not width:
+        raise TableError("It has no header. Put a row of column names above the data.")
 
     uneven: dict[int, str] = {}
 
@@ -62,7 +63,7 @@ def read_delimited(data: bytes, knows: KnowsHeader) -> Grid:
     return Grid(cells.rename_columns(header.names), header.end + 1, has_extra_cells, separator == ",")
 
 
-def _split(row: str, separator: str) -> list[str]:
+def split_row(row: str, separator: str) -> list[str]:
     lines = io.StringIO(row.rstrip("\r\n"), newline="")
     return next(csv.reader(lines, delimiter=separator, skipinitialspace=True), [])
 
@@ -72,7 +73,7 @@ def _put_back(even: pa.Table, uneven: dict[int, str], separator: str, has_extra_
     width = even.num_columns
     rows = []
     for position, text in uneven.items():
-        cells = _split(text[:_HEAD_CHARS], separator)
+        cells = split_row(text[:_HEAD_CHARS], separator)
         if any(cell.strip() for cell in cells[width:]):
             has_extra_cells[position] = True
             cells[width - 1 :] = [separator.join(cells[width - 1 :])]

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from fsocore.errors import TableError, quote
+from fsocore.errors import QuestionError, quote
 from fsocore.quantities import DECIMAL
 from fsocore.tables.header import squash
 from fsocore.tables.read import Table
@@ -53,6 +53,8 @@ def read_numbers(
     A cell such as 1,500 reads two ways: the rest of the table settles it, or the `largest` possible
     value does, or else it is refused.
     """
+    if table.cells[header].dtype.kind == "f":  # A column that a reader has worked out.
+        return table.cells[header].to_numpy(copy=True), np.zeros(len(table), bool)
     codes, distinct = pd.factorize(table.cells[header])
     texts = pd.Series(distinct).str.strip().str.lstrip(prefixes + " ")
     # Nearly every cell is a plain number, and the same with either mark unless it ends in three decimals.
@@ -76,9 +78,11 @@ def read_numbers(
             values[two_ways] = np.where(np.abs(point) < np.abs(comma), point, comma)[two_ways]
         else:
             row = int(np.argmax(two_ways[codes]))
-            raise TableError(
+            raise QuestionError(
                 f"Line {table.lines[row]}: {quote(texts[codes[row]])} in {quote(header)} is either "
-                f"{point[codes[row]]:g} or {comma[codes[row]]:g}. Pass --decimal point or --decimal comma."
+                f"{point[codes[row]]:g} or {comma[codes[row]]:g}",
+                DECIMAL.name,
+                DECIMAL.options,
             )
     return values[codes], (np.isnan(values) & ~missing)[codes]
 

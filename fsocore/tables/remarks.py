@@ -43,14 +43,17 @@ class Remarks:
 
     def counts(self, once_a_row: bool = False) -> dict[str, int]:
         """Rows for each remark. With `once_a_row` only a row's first remark counts, so the counts add up."""
-        counts = {}
+        return {text: len(rows) for text, rows in self.rows(once_a_row).items()}
+
+    def rows(self, once_a_row: bool = False) -> dict[str, NDArray[np.intp]]:
+        found = {}
         open_rows = np.ones(self._row_count, bool)
         for remark in self._remarks:
-            if count := int(np.count_nonzero(remark.rows & open_rows)):
-                counts[remark.text] = count
+            if len(rows := np.flatnonzero(remark.rows & open_rows)):
+                found[remark.text] = rows
             if once_a_row:
                 open_rows &= ~remark.rows
-        return counts
+        return found
 
     def texts(self) -> "pd.Series[str]":
         texts = pd.Series("", index=pd.RangeIndex(self._row_count), dtype="str")

@@ -1,29 +1,30 @@
 """A column of text as times. Day and month are never swapped on a guess."""
 
+import re
 import warnings
+from contextlib import suppress
 
 import pandas as pd
+import pyarrow as pa
 from pandas.tseries.api import guess_datetime_format
 
-from fsocore.errors import TableError, quote
+from fsocore.errors import QuestionError, quote
 from fsocore.quantities import DATE_ORDER
 
-_ZONE = r"(:\d\d(?:\.\d+)?)\s*(?:Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)$"
+_ZONE = r"(:\d\d(?:\.\d+)?)\s*(Z|UTC|GMT|(?:UTC|GMT)?[+-][01]\d(?::?[0-5]\d)?)$"
 _YEAR_LAST = r"^(\d{1,2})[./-](\d{1,2})[./-](\d{4}|\d\d)\b"
 # Counts that stand for times: least and greatest value, unit and origin.
 _COUNTS = ((1e4, 8e4, "D", "1899-12-30"), (1e8, 1.9e9, "s", "unix"), (2.2e11, 4e12, "ms", "unix"))
 _MAX_SPELLINGS = 6
 
 
-class AmbiguousDatesError(TableError):
-    """Nothing in a column shows whether the day or the month comes first."""
-
-
 def read_times(cells: "pd.Series[str]", date_order: str | None = None) -> "pd.Series[pd.Timestamp]":
     """Clock times as written, without their zones; NaT where a cell is not a date."""
     texts = cells.str.strip()
-    if texts.head(100).str.contains(_ZONE.replace("(:", "(?::", 1)).any():
+    if _has_zones(texts):
         texts = texts.str.replace(_ZONE, r"\1", regex=True)
+    with suppress(pa.ArrowInvalid):  # Not every cell is an ISO time.
+        return pd.Series(pa.array(texts).cast(pa.timestamp("us")).to_numpy(zero_copy_only=False), index=texts.index)
     if texts.str.fullmatch(r"\d+([.,]\d+)?").mean() > 0.5:
         counts = pd.to_numeric(texts.str.replace(",", "."), errors="coerce")
         for least, greatest, unit, origin in _COUNTS:
@@ -44,6 +45,21 @@ def read_times(cells: "pd.Series[str]", date_order: str | None = None) -> "pd.Se
         times = times.fillna(parsed)
         pending = pending[parsed.isna()]
     return times.mask(ends_day, times + pd.Timedelta(days=1))
+
+
+def read_offsets(cells: "pd.Series[str]") -> "pd.Series[pd.Timedelta] | None":
+    """How far ahead of UTC each time says it is, NaT where it does not say; None if the column has no zones."""
+    if not _has_zones(texts := cells.str.strip()):
+        return None
+    codes, zones = pd.factorize(texts.str.replace(f"^.*?{_ZONE}|^.*$", r"\2", regex=True))
+    offsets = [
+        pd.Timestamp(f"2000-01-01T00:00{zone.lstrip('UTCGM') or 'Z'}").utcoffset() if zone else None for zone in zones
+    ]
+    return pd.Series(pd.to_timedelta(pd.Series(offsets, dtype=object)).to_numpy()[codes], index=cells.index)
+
+
+def _has_zones(texts: "pd.Series[str]") -> bool:
+    return any(map(re.compile(_ZONE).search, texts[:: 1 + len(texts) // 100]))
 
 
 def _first_spelling(texts: "pd.Series[str]") -> str | None:
@@ -67,8 +83,8 @@ def _year_first(texts: "pd.Series[str]", date_order: str | None) -> "pd.Series[s
         day_first = bool((first > 12).any())
         if day_first == (second > 12).any() and (first != second).any():
             example = year_last[first != second].iloc[0]
-            raise AmbiguousDatesError(
-                f"Dates such as {quote(example)} could be day first or month first: pass --date-order."
+            raise QuestionError(
+                f"Dates such as {quote(example)} could be day first or month first", DATE_ORDER.name, DATE_ORDER.options
             )
     # Two-digit years turn over at 1969, as in POSIX.
     texts = texts.str.replace(r"^(\d{1,2}[./-]\d{1,2}[./-])(69|[7-9]\d)\b", r"\1_19\2", regex=True)

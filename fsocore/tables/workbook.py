@@ -4,7 +4,7 @@ import io
 import zipfile
 
 import pyarrow as pa
-from python_calamine import CalamineWorkbook
+from python_calamine import CalamineSheet, CalamineWorkbook
 
 from fsocore.errors import TableError, quote
 from fsocore.tables.grid import Grid
@@ -13,13 +13,8 @@ from fsocore.tables.limits import check_bytes, check_shape
 
 
 def read_workbook(data: bytes, knows: KnowsHeader) -> Grid:
-    if zipfile.is_zipfile(io.BytesIO(data)):
-        check_bytes(sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist()))
-    workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
-    sheets = {name: workbook.get_sheet_by_name(name, load_merged_cells=False) for name in workbook.sheet_names}
-    headers = {}
+    sheets, headers = _sheets(data), {}
     for name, sheet in sheets.items():
-        check_shape(sheet.total_height + 1, sheet.total_width + 1)
         top = sheet.to_python(skip_empty_area=False, nrows=SEARCH_ROWS + 20)
         headers[name] = find_header([list(map(_text, row)) for row in top], knows)
     best = max(headers, key=lambda name: headers[name].fit)
@@ -33,6 +28,22 @@ def read_workbook(data: bytes, knows: KnowsHeader) -> Grid:
         raise TableError("It has no rows of data.")
     columns = [pa.array(list(map(_text, column)), pa.large_string()) for column in zip(*rows, strict=True)]
     return Grid(pa.table(columns, names=header.names), header.end + 1, points_are_decimal=False)
+
+
+def workbook_lines(data: bytes, count: int | None = None) -> list[str]:
+    """The longest sheet's rows, with their cells joined by tabs."""
+    sheet = max(_sheets(data).values(), key=lambda sheet: sheet.total_height)
+    return ["\t".join(map(_text, row)) for row in sheet.to_python(skip_empty_area=False, nrows=count)]
+
+
+def _sheets(data: bytes) -> dict[str, CalamineSheet]:
+    if zipfile.is_zipfile(io.BytesIO(data)):
+        check_bytes(sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist()))
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    sheets = {name: workbook.get_sheet_by_name(name, load_merged_cells=False) for name in workbook.sheet_names}
+    for sheet in sheets.values():
+        check_shape(sheet.total_height + 1, sheet.total_width + 1)
+    return sheets
 
 
 def _text(cell: object) -> str:

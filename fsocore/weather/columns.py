@@ -15,7 +15,7 @@ _NAMES = {
     "snow_mm_h": "snow snowrate snowfall snowfallrate",
     "precipitation_mm_h": "precipitation precip precipitationrate preciprate precipitationintensity",
     "dust_mg_m3": "dust dustconcentration",
-    "temperature_c": "temperature temp airtemperature airtemp temperature2m",
+    "temperature_c": "temperature temp airtemperature airtemp airt temperature2m",
     "humidity_pct": "humidity relativehumidity relhum rh relativehumidity2m",
     "wind_m_s": "wind windspeed windspd windspeed10m",
     "pressure_hpa": "pressure airpressure pressuremsl sealevelpressure",
@@ -23,6 +23,8 @@ _NAMES = {
     "month": "month",
     "season": "season",
     "cause": "cause wxcodes presentwx presentweather weather condition conditions",
+    "wmo_ww": "ww wmocode weathercode weathercodewmocode wmo4677",
+    "wmo_wawa": "wawa wmo4680",
     "metar": "metar rawmetar",
 }
 _QUANTITY_OF_NAME = {name: quantity for quantity, names in _NAMES.items() for name in names.split()}
@@ -41,11 +43,15 @@ _OUR_LOSS_HEADERS = {squash(quantity): quantity for quantity in _LOSS_QUANTITIES
 
 @dataclass(frozen=True)
 class Column:
-    """`conversion` is None for text, and for a number whose unit is not known."""
+    """`conversion` is None for text, and for a number whose unit is not known.
+
+    A METAR that `is_remark` to checked values never strikes one out.
+    """
 
     header: str
     quantity: str
     conversion: Conversion | None = None
+    is_remark: bool = False
 
     @property
     def is_free_text(self) -> bool:
@@ -73,7 +79,7 @@ def find_columns(headers: list[str], visibility_unit: str | None) -> dict[str, C
     """The column for each quantity. Anything doubtful that bears on the loss is refused."""
     recognised = {header: recognise(header) for header in headers}
     found: dict[str, Column] = {}
-    for column in sorted(filter(None, recognised.values()), key=_precedence):
+    for column in sorted(filter(None, recognised.values()), key=precedence):
         if first := found.get(column.quantity):
             if column.quantity in _LOSS_QUANTITIES and column.conversion:
                 raise TableError(
@@ -105,7 +111,7 @@ def find_columns(headers: list[str], visibility_unit: str | None) -> dict[str, C
     return found
 
 
-def _precedence(column: Column) -> tuple[bool, bool]:
+def precedence(column: Column) -> tuple[bool, bool]:
     """A rate wins over a total in mm beside it, and a cause over a description of the sky."""
     return column.conversion is None, column.is_free_text
 

@@ -1,140 +1,161 @@
-"""The observed part of a METAR: visibility, its causes, temperature, humidity, wind and pressure."""
+"""The observed part of METARs: visibility, its causes, temperature, humidity, wind and pressure.
 
-import math
+Archives repeat the same few thousand groups, so each is matched once, and all reports are then read together.
+"""
+
 import re
-from functools import lru_cache
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from functools import reduce
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from fsocore.weather.present_weather import group_causes, join_signs
-from fsocore.weather.units import HPA_PER_INHG, KM_PER_MILE, M_S_PER_KNOT
+import numpy as np
+from numpy.typing import NDArray
+
+from fsocore.weather.metar_groups import NO_GROUP, NOT_A_METAR, PROBLEMS, Group, classify
+from fsocore.weather.present_weather import PARTED_SIGNS
+from fsocore.weather.units import KM_PER_MILE, humidity_pct
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# A station and its time group: what tells a report from other text.
+REPORT_START = r"\b[A-Z][A-Z0-9]{3} +(?:COR +)?\d{6}Z\b"
+_RESPELLINGS = (*PARTED_SIGNS, ("=", " = "))
+_STATION = re.compile(r"[A-Z][A-Z0-9]{3}")
+_CHUNK_ROWS = 1 << 18
+Places = NDArray[np.intp]
 
 
 class Metar(NamedTuple):
-    """NaN where the report is silent.
+    """One report, or an array in each field for many. NaN where a report is silent.
 
     `problem` says why there is no visibility. `denies_visibility` is set when the report itself shows
     that none was observed, as against text that is cut short or garbled.
     """
 
-    visibility_km: float
-    is_upper_bound: bool
-    causes: int
-    temperature_c: float
-    humidity_pct: float
-    wind_m_s: float
-    pressure_hpa: float
-    lowest_visibility_km: float
-    problem: str
-    denies_visibility: bool
-
-
-# Kinds of group. Plain constants: an Enum's lookups would double the time of the loop below.
-_OTHER, _TIME, _WIND, _WHOLE_MILES, _MILES, _METRES, _NO_VISIBILITY = range(7)
-_WEATHER, _SKY, _TEMPERATURE, _PRESSURE, _END = range(7, 12)
-
-_FORECAST_OR_REMARK = re.compile(r"RMKS?|TEMPO?|BECMG|BCMG|NOSIG|INTER|TAF|PROB\d\d|(FM|TL|AT)\d{4,6}|\d{4}/\d{4}")
-_WIND_FORM = re.compile(r"(?:\d{3}|VRB|///)P?(\d{2,3}|//)(?:GP?\d{2,3})?(KTS?|MPS|KMH)")
-_M_S_PER_WIND_UNIT = {"KT": M_S_PER_KNOT, "KTS": M_S_PER_KNOT, "MPS": 1.0, "KMH": 1 / 3.6}
-_METRES_FORM = re.compile(r"([MP]?)(\d{4})(?:NDV|M|[NS][EW]?|[EW])?|(\d{1,2})KM")
-_MILES_FORM = re.compile(r"([MP]?)(\d{1,3})(?:/(\d{1,2}))?SM")
-_SKY_FORM = re.compile(r"(FEW|SCT|BKN|OVC|VV)[\d/]{3}.*|NSC|NCD|SKC|CLR")
-_TEMPERATURES_FORM = re.compile(r"(M?\d\d)/(M?\d\d)?/*")
-_PRESSURE_FORM = re.compile(r"([QA])(\d{4})")
-_TIME_FORM = re.compile(r"\d{6}Z")
-# What a reported zero is less than.
-_LEAST_METRIC_KM, _LEAST_MILES_KM = 0.05, KM_PER_MILE / 16
+    visibility_km: Any
+    is_upper_bound: Any
+    causes: Any
+    temperature_c: Any
+    humidity_pct: Any
+    wind_m_s: Any
+    pressure_hpa: Any
+    lowest_visibility_km: Any
+    problem: Any
+    denies_visibility: Any
+    station: Any
+    minute_of_month: Any
+    is_correction: Any
 
 
 def parse_metar(text: str) -> Metar:
     """Read one report. Forecast trends and remarks are never taken for observations."""
-    visibility = lowest = temperature = humidity = wind = pressure = math.nan
-    is_bound = has_begun = past_visibility = False
-    causes = whole_miles = 0
-    denial = ""
-    for token in join_signs(text.upper().partition("=")[0]).split():
-        group, value = _classify(token)
-        if group == _END:
-            past_visibility = has_begun
-            break
-        if group == _WEATHER:
-            # Some station codes, such as SASA, spell weather too.
-            causes |= value if has_begun else 0
-        elif group == _TIME:
-            if past_visibility:
-                break
-            has_begun = True
-        elif group == _WIND:
-            wind, has_begun = value, True
-        elif group == _SKY:
-            past_visibility = True
-        elif group == _TEMPERATURE:
-            (temperature, humidity), past_visibility = value, True
-        elif group == _PRESSURE:
-            pressure, past_visibility = value, True
-        elif has_begun and not past_visibility and not denial:
-            if group == _NO_VISIBILITY and math.isnan(visibility):
-                denial = value
-            elif group == _MILES and math.isnan(visibility):
-                visibility, is_bound = value[0] + whole_miles * KM_PER_MILE, value[1]
-            elif group == _METRES and math.isnan(visibility):
-                visibility, is_bound = value
-            elif group == _METRES and value[0] < visibility:
-                lowest = value[0]
-        whole_miles = value if group == _WHOLE_MILES else 0
-
-    problem = ""
-    if math.isnan(visibility):
-        problem = denial or ("the METAR has no visibility group" if has_begun else "the text is not a METAR")
-    denies = bool(problem and (denial or (has_begun and past_visibility)))
-    return Metar(visibility, is_bound, causes, temperature, humidity, wind, pressure, lowest, problem, denies)
+    words = reduce(lambda text, pair: text.replace(*pair), _RESPELLINGS, text.upper()).split()
+    report = _Words(words, np.arange(len(words)), np.array([len(words)])).read()
+    return Metar(*(values.tolist()[0] for values in report))
 
 
-@lru_cache(maxsize=1 << 17)
-def _classify(token: str) -> tuple[int, Any]:
-    """Archives repeat the same few thousand groups, so each is matched once."""
-    if _TIME_FORM.fullmatch(token):
-        return _TIME, None
-    if _FORECAST_OR_REMARK.fullmatch(token):
-        return _END, None
-    if match := _WIND_FORM.fullmatch(token):
-        return _WIND, math.nan if match[1] == "//" else int(match[1]) * _M_S_PER_WIND_UNIT[match[2]]
-    if token == "NIL":
-        return _NO_VISIBILITY, "the METAR is NIL"
-    if token in ("////", "////SM", "////NDV"):
-        return _NO_VISIBILITY, "the METAR marks visibility as missing"
-    if token == "CAVOK":
-        return _METRES, (10.0, False)
-    if match := _METRES_FORM.fullmatch(token):
-        km = float(match[3]) if match[3] else 10.0 if match[2] == "9999" else int(match[2]) / 1000
-        return _METRES, (km or _LEAST_METRIC_KM, not km or match[1] == "M")
-    if match := _MILES_FORM.fullmatch(token):
-        return _miles(match)
-    if token in ("1", "2"):
-        return _WHOLE_MILES, int(token)
-    if _SKY_FORM.fullmatch(token):
-        return _SKY, None
-    if match := _TEMPERATURES_FORM.fullmatch(token):
-        air_c, dew_c = (float(part.replace("M", "-")) + 0.0 if part else math.nan for part in match.groups())
-        return _TEMPERATURE, (air_c, _humidity_pct(air_c, dew_c))
-    if match := _PRESSURE_FORM.fullmatch(token):
-        return _PRESSURE, int(match[2]) * (1 if match[1] == "Q" else HPA_PER_INHG / 100)
-    if (causes := group_causes(token)) is not None:
-        return _WEATHER, causes
-    return _OTHER, None
+def parse_metars(texts: "pd.Series[str]") -> Metar:
+    chunks = [_parse_chunk(texts.iloc[start : start + _CHUNK_ROWS]) for start in range(0, len(texts), _CHUNK_ROWS)]
+    return Metar(*map(np.concatenate, zip(*chunks, strict=True)))
 
 
-def _miles(match: re.Match[str]) -> tuple[int, Any]:
-    sign, miles, denominator = match[1], float(match[2]), match[3]
-    if denominator is not None:
-        # A proper fraction, or one that lost the space after its whole miles, as in 11/2SM.
-        whole, numerator = (0.0, miles) if miles < int(denominator) else divmod(miles, 10)
-        if not 0 < numerator < int(denominator):
-            return _NO_VISIBILITY, "the METAR's visibility is not a valid fraction"
-        miles = whole + numerator / int(denominator)
-    return _MILES, (miles * KM_PER_MILE or _LEAST_MILES_KM, not miles or sign == "M")
+def minute_of_month(times: "pd.Series[pd.Timestamp]") -> NDArray[np.float64]:
+    """As a report's time group counts it."""
+    stamps = times.to_numpy()
+    return np.asarray((stamps - stamps.astype("datetime64[M]")) / np.timedelta64(1, "m"))
 
 
-def _humidity_pct(air_c: float, dew_c: float) -> float:
-    """Magnus formula, with Alduchov and Eskridge's constants."""
-    humidity = 100 * math.exp(17.625 * (dew_c / (243.04 + dew_c) - air_c / (243.04 + air_c)))
-    return 100.0 if humidity > 100 else humidity
+def _parse_chunk(texts: "pd.Series[str]") -> Metar:
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    # Remarks hold most of an archive's distinct words, and nothing that is read.
+    column = pc.replace_substring_regex(pc.ascii_upper(pa.chunked_array(texts).combine_chunks()), " RMK .*", " RMK")
+    for old, new in _RESPELLINGS:
+        column = pc.replace_substring(column, old, new)
+    lists = pc.utf8_split_whitespace(column)
+    words = pc.dictionary_encode(lists.flatten())
+    return _Words(words.dictionary.to_pylist(), words.indices.to_numpy(), np.diff(lists.offsets)).read()
+
+
+class _Words:
+    """The words of all reports in one run. A place is an index into it; `nowhere` is one past its end."""
+
+    def __init__(self, vocabulary: Sequence[str], words: Places, counts: Places) -> None:
+        self.vocabulary, self.count, self.nowhere = [*vocabulary, ""], len(counts), len(words)
+        table = np.array([*map(classify, vocabulary), (Group.OTHER, np.nan, np.nan)], float)
+        self.words: Places = np.append(words, np.int32(len(vocabulary)))
+        self.groups, self.values = table[:, 0].astype(np.int8)[self.words], table[:, 1:].T
+        self.rows = np.append(np.repeat(np.arange(self.count, dtype=np.int32), counts), np.int32(-1))
+
+    def find(self, *groups: Group, after: Places | None = None, before: Places | None = None) -> Places:
+        places = np.flatnonzero(reduce(np.logical_or, (self.groups == int(group) for group in groups)))
+        if after is not None:
+            places = places[places > after[self.rows[places]]]
+        return places if before is None else places[places < before[self.rows[places]]]
+
+    def first(self, places: Places) -> Places:
+        """For each report, the first of these places that is in it."""
+        found = np.full(self.count, self.nowhere)
+        starts = places[np.diff(self.rows[places], prepend=-1) != 0]
+        found[self.rows[starts]] = starts
+        return found
+
+    def last(self, places: Places) -> Places:
+        return self.first(places[::-1])
+
+    def value(self, places: Places, which: int = 0) -> Any:
+        return self.values[which][self.words[places]]
+
+    def previous(self, places: Places) -> Places:
+        follows = (places > 0) & (places < self.nowhere) & (self.rows[places - 1] == self.rows[places])
+        return np.where(follows, places - 1, self.nowhere)
+
+    def read(self) -> Metar:
+        past_visibility = self.first(self.find(Group.SKY, Group.TEMPERATURES, Group.PRESSURE))
+        next_report = self.first(self.find(Group.TIME, after=past_visibility))
+        end = np.minimum(self.first(self.find(Group.FORECAST_OR_REMARK, Group.END)), next_report)
+        # Some station codes, such as SASA, spell weather too.
+        start = self.first(self.find(Group.TIME, Group.WIND, before=end))
+        has_begun, limit = start < self.nowhere, np.minimum(past_visibility, end)
+
+        seen = self.first(self.find(Group.MILES, Group.METRES, Group.NO_VISIBILITY, after=start, before=limit))
+        is_denied = self.groups[seen] == Group.NO_VISIBILITY
+        whole = self.previous(seen)
+        has_whole = (self.groups[seen] == Group.MILES) & (self.groups[whole] == Group.WHOLE_MILES)
+        visibility_km = np.where(is_denied, np.nan, self.value(seen))
+        visibility_km += np.where(has_whole, self.value(whole) * KM_PER_MILE, 0)
+        others = self.find(Group.METRES, after=seen, before=limit)
+        lowest = self.last(others[self.value(others) < visibility_km[self.rows[others]]])
+
+        causes, weather = np.zeros(self.count, np.uint8), self.find(Group.WEATHER, after=start, before=end)
+        np.bitwise_or.at(causes, self.rows[weather], self.value(weather).astype(np.uint8))
+        wind, air, pressure = (
+            self.last(self.find(group, before=end)) for group in (Group.WIND, Group.TEMPERATURES, Group.PRESSURE)
+        )
+        is_silent = np.isnan(visibility_km)
+        problem = np.select([is_denied, ~is_silent, has_begun], [self.value(seen), 0, NO_GROUP], NOT_A_METAR)
+        is_whole = (past_visibility < end) | (self.groups[end] == Group.FORECAST_OR_REMARK)
+        time = self.first(self.find(Group.TIME, before=end))
+        return Metar(
+            visibility_km,
+            self.value(seen, 1) == 1,
+            causes,
+            self.value(air),
+            humidity_pct(self.value(air), self.value(air, 1)),
+            self.value(wind),
+            self.value(pressure),
+            self.value(lowest),
+            np.array(PROBLEMS, object)[problem.astype(int)],
+            is_denied | (is_silent & has_begun & is_whole),
+            self._stations(time),
+            self.value(time),
+            self.first(self.find(Group.CORRECTION, before=end)) < self.nowhere,
+        )
+
+    def _stations(self, time: Places) -> Any:
+        named = self.previous(time)
+        named = np.where(self.groups[named] == Group.CORRECTION, self.previous(named), named)
+        codes = [word if len(word) == 4 and _STATION.fullmatch(word) else "" for word in self.vocabulary]
+        return np.array(codes, object)[self.words[named]]

@@ -19,7 +19,7 @@ from fsocore.weather.rows import read_weather
 
 RECORD = Path(__file__).with_name("data") / "new_york_2013.csv.gz"
 STATIONS = {"JFK": "JFK", "LGA": "LaGuardia", "EWR": "Newark"}
-_ZONE = "America/New_York"
+ZONE = "America/New_York"
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,6 @@ class StationYear:
 def new_york_2013() -> dict[str, StationYear]:
     rows = read_weather(RECORD)
     assert rows.times is not None
-    times = pd.DatetimeIndex(rows.times).tz_localize("UTC").tz_convert(_ZONE)
+    times = pd.DatetimeIndex(rows.times).tz_localize("UTC").tz_convert(ZONE)
     usable = {code: (rows.table.cells["station"] == code).to_numpy() & ~rows.skipped.any for code in STATIONS}
     return {code: StationYear(times[own], rows.conditions.take(own)) for code, own in usable.items()}

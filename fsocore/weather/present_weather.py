@@ -6,6 +6,8 @@ from operator import or_
 
 from fsocore.physics.conditions import Cause
 
+# Hand-typed reports part the intensity from its code, as in "- RA".
+PARTED_SIGNS = ((" - ", " -"), (" + ", " +"))
 _RAIN_OF_SIGN = {"-": Cause.LIGHT_RAIN, "": Cause.MODERATE_RAIN, "+": Cause.HEAVY_RAIN}
 _CAUSE_OF_CODE = {
     **dict.fromkeys(["FG", "BR"], Cause.FOG),
@@ -16,10 +18,10 @@ _CAUSE_OF_CODE = {
 }
 _CAUSE_OF_WORDS = {
     r"\b(fog|mist)": Cause.FOG,
-    r"\b(dust|sand|haboob)": Cause.DUST,
-    r"\b(snow|sleet|hail|blizzard)": Cause.SNOW,
+    r"\b(dust|sand|haboob|volcanic)": Cause.DUST,
+    r"\b(snow|sleet|hail|blizzard|ice pellet|ice crystal)": Cause.SNOW,
     r"\b(rain|drizzle|downpour)|^showers?$": Cause.RAIN,
-    r"\b(unknown|haz[ey]|smoke|clear|none|fair|sunny|cloud|overcast)": Cause.UNKNOWN,
+    r"\b(unknown|haz[ey]|smoke|clear|none|fair|sunny|cloud|overcast|thunder)": Cause.UNKNOWN,
 }
 _RAIN_OF_WORD = {"light": Cause.LIGHT_RAIN, "moderate": Cause.MODERATE_RAIN, "heavy": Cause.HEAVY_RAIN}
 _RAIN_CODES = ("RA", "DZ")
@@ -38,18 +40,10 @@ def group_causes(group: str) -> int | None:
     return int(causes)
 
 
-def join_signs(text: str) -> str:
-    """Hand-typed reports part the intensity from its code, as in "- RA"."""
-    return text.replace(" - ", " -").replace(" + ", " +")
-
-
 def text_causes(text: str) -> int | None:
     """The `Cause` bits of several groups, or None if none of them is present weather."""
-    known = [
-        causes
-        for group in join_signs(" " + text.upper().lstrip("'")).split()
-        if (causes := group_causes(group)) is not None
-    ]
+    joined = reduce(lambda text, pair: text.replace(*pair), PARTED_SIGNS, " " + text.upper().lstrip("'"))
+    known = [causes for group in joined.split() if (causes := group_causes(group)) is not None]
     return reduce(or_, known) if known else None
 
 

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from fsocore.physics.arrays import Floats
 
 KM_PER_MILE = 1.609344
@@ -16,6 +18,15 @@ class Conversion(NamedTuple):
     def to_ours(self, values: Floats) -> Floats:
         # Rounded, so that 32 °F is exactly freezing and 300 m equals 0.3 km.
         return ((values - self.zero) * self.scale).round(9)
+
+    def from_ours(self, value: float) -> float:
+        return value / self.scale + self.zero
+
+
+def humidity_pct(air_c: Floats, dew_point_c: Floats) -> Floats:
+    """Magnus formula, with Alduchov and Eskridge's constants."""
+    exponent = 17.625 * (dew_point_c / (243.04 + dew_point_c) - air_c / (243.04 + air_c))
+    return np.asarray(100 * np.exp(np.minimum(exponent, 0)))
 
 
 def _spellings(*units: tuple[str, Conversion]) -> dict[str, Conversion]:
@@ -48,10 +59,10 @@ UNITS = {
     ),
     "humidity_pct": _spellings(("pct percent", Conversion())),
     "wind_m_s": _spellings(
-        ("ms mps ms1", Conversion()),
+        ("ms mps ms1 meterssecond", Conversion()),
         ("kmh kph kmhr", Conversion(1 / 3.6)),
         ("kt kts kn knots", Conversion(M_S_PER_KNOT)),
-        ("mph", Conversion(KM_PER_MILE / 3.6)),
+        ("mph mileshour", Conversion(KM_PER_MILE / 3.6)),
     ),
     "pressure_hpa": _spellings(
         ("hpa mb mbar", Conversion()),

@@ -93,7 +93,7 @@ def test_an_open_quote_cannot_hide_rows(text):
 
 def test_a_number_that_reads_two_ways_is_refused_until_told():
     table = read_table(b"site;visibility_m\nA;800\nB;1.500\n")
-    with pytest.raises(FsoError, match=r"Line 3: '1\.500' .* either 1\.5 or 1500\. Pass --decimal"):
+    with pytest.raises(FsoError, match=r"Line 3: '1\.500' .* either 1\.5 or 1500: pass --decimal"):
         read_numbers(table, "visibility_m")
     assert read_numbers(table, "visibility_m", "comma")[0].tolist() == [800, 1500]
     assert read_numbers(table, "visibility_m", largest=1000)[0].tolist() == [800, 1.5]

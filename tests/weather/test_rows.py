@@ -86,7 +86,7 @@ def test_bad_cells_skip_the_row_only_if_the_loss_depends_on_them():
         "visibility_km is out of range (allowed: 0 to 200 km): '-1'",
         "visibility_km is not a number (allowed: 0 to 200 km): 'foggy'",
         "rain_mm_h is out of range (allowed: 0 to 400 mm/h): '900'",
-        "cause is not known (allowed: unknown, haze, fog, dust, rain, snow, METAR codes): 'fgo'",
+        "cause is not known (allowed: unknown, haze, fog, dust, rain, snow, METAR or WMO codes): 'fgo'",
         "",
         "visibility_km is not a number (allowed: 0 to 200 km): '800 m'",
         "no visibility",

@@ -1,0 +1,96 @@
+"""Airports, from the airportsdata package: by code, by nearness, and their time zones."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from fsocore.errors import DownloadError, quote
+from fsocore.physics.arrays import Floats, Numbers
+
+_DEGREES = r"([-+−]?\d{1,3}(?:[.,]\d+)?)\s*°?\s*"
+_COORDINATES = re.compile(rf"\(?{_DEGREES}([NS]?)(?:\s*[,;/]\s*|\s+){_DEGREES}([EW]?)\)?")
+_COLUMNS = ("icao", "iata", "name", "city", "country", "lat", "lon", "tz")
+
+
+@dataclass(frozen=True)
+class Airport:
+    icao: str
+    iata: str
+    name: str
+    city: str
+    country: str
+    latitude: float
+    longitude: float
+    zone: str
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.icao})"
+
+
+@cache
+def _table() -> pa.Table:
+    # The package's own loader takes ten times as long, which every command would pay.
+    with files("airportsdata").joinpath("airports.csv").open("rb") as file:
+        return pa.csv.read_csv(file, convert_options=pa.csv.ConvertOptions(include_columns=list(_COLUMNS)))
+
+
+def _airport(row: int) -> Airport:
+    return Airport(*_table().slice(row, 1).to_pylist()[0].values())
+
+
+def find_airport(code: str, column: str = "icao") -> Airport | None:
+    row = pc.index(_table()[column], code.upper()).as_py() if code else -1
+    return None if row < 0 else _airport(row)
+
+
+def airport_of(code: str) -> Airport | None:
+    """By its ICAO code, its IATA code, or a US code without the K."""
+    code = code.strip()
+    return find_airport(code) or find_airport(code, "iata") or find_airport("K" + code)
+
+
+def locate(place: str) -> tuple[float, float]:
+    """The latitude and longitude of an airport code, or of coordinates such as `33.3, 44.4` or `33.3N 44.4E`."""
+    if match := _COORDINATES.fullmatch(place.strip().upper()):
+        latitude, longitude = (
+            float(number.replace(",", ".").replace("−", "-")) * (-1 if side in ("S", "W") else 1)
+            for number, side in (match.group(1, 2), match.group(3, 4))
+        )
+        if abs(latitude) > 90 or abs(longitude) > 180:
+            raise DownloadError(f"{quote(place)} is off the map. Latitude comes first, to ±90; longitude runs to ±180.")
+        return latitude, longitude
+    if airport := airport_of(place):
+        return airport.latitude, airport.longitude
+    raise DownloadError(
+        f"{quote(place)} is not a known airport. Give a code such as EGLL or LHR, or coordinates such as 51.5, -0.1."
+    )
+
+
+def nearest_airports(place: str, count: int = 8) -> list[tuple[Airport, float]]:
+    """Each with its distance in km. Airstrips, which have no IATA code and seldom report weather, are left out."""
+    table, asked = _table(), airport_of(place)
+    wanted = pc.and_(pc.not_equal(table["iata"], ""), pc.match_substring_regex(table["icao"], "^[A-Z]{4}$"))
+    rows = np.flatnonzero(np.asarray(wanted) | np.asarray(pc.equal(table["icao"], asked.icao if asked else "")))
+    distances_km = distance_km(*locate(place), np.asarray(table["lat"])[rows], np.asarray(table["lon"])[rows])
+    return [(_airport(rows[index]), float(distances_km[index])) for index in np.argsort(distances_km)[:count]]
+
+
+def distance_km(latitude: Numbers, longitude: Numbers, to_latitude: Numbers, to_longitude: Numbers) -> Floats:
+    """Along the WGS 84 ellipsoid."""
+    from pyproj import Geod
+
+    ends = np.array(np.broadcast_arrays(longitude, latitude, to_longitude, to_latitude), float)
+    return np.asarray(Geod(ellps="WGS84").inv(ends[0], ends[1], ends[2], ends[3])[2] / 1000)
+
+
+def zone_at(latitude: float, longitude: float) -> str:
+    from tzfpy import get_tz
+
+    return get_tz(longitude, latitude)

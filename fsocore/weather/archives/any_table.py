@@ -1,0 +1,172 @@
+"""Tables whose headers say what they hold: IEM, Open-Meteo, Environment Canada, TOA5, and users' own."""
+
+import re
+from dataclasses import replace
+from datetime import timedelta
+
+import numpy as np
+import pandas as pd
+
+from fsocore.errors import QuestionError, TableError, quote
+from fsocore.tables.header import squash
+from fsocore.tables.numbers import is_missing
+from fsocore.tables.read import Table
+from fsocore.tables.time_columns import FoundTimes, find_times
+from fsocore.tables.times import read_offsets, read_times
+from fsocore.weather.archives.layout import (
+    UTC,
+    Answers,
+    Layout,
+    cells_named,
+    chosen_header,
+    header_named,
+    numbers_named,
+)
+from fsocore.weather.archives.metar_lines import UNDATED
+from fsocore.weather.archives.visibility_unit import UNIT_NAMES
+from fsocore.weather.columns import Column, precedence, recognise, unused_caveats
+from fsocore.weather.metar import REPORT_START
+from fsocore.weather.units import UNITS
+
+_STATION_NAMES: tuple[str, ...]
+_STATION_NAMES = ("climateid", "stationid", "icao", "station", "stn", "stid", "wmoid", "siteid", "site", "locationid")
+_STATION_NAMES += ("location", "airport", "origin", "stationcode", "stationname", "sitename", "sensorid", "city")
+_READ_APART = ("visibility_km", "time", "month", "season")
+_OTHER_WORDS = re.compile(r"^(mor|meteorological optical range|visibilit[éeà]|visibilidade?|sichtweite)(?![a-z])", re.I)
+_UNIT_AT_END = re.compile(r"[(\[_ ]([^(\[_ ]+)$")
+_SAMPLE_ROWS = 100
+
+
+def recognise_widely(header: str) -> Column | None:
+    column = recognise(header) or recognise(_OTHER_WORDS.sub("visibility", header))
+    return column and replace(column, header=header)
+
+
+def read_any_table(table: Table, first_lines: list[str], answers: Answers) -> Layout:
+    headers = list(map(str, table.cells.columns))
+    recognised = sorted(filter(None, map(recognise_widely, headers)), key=precedence)
+    columns: dict[str, Column] = {}
+    for column in recognised:
+        if column.quantity not in _READ_APART and (column.conversion or column.quantity not in UNITS):
+            columns.setdefault(column.quantity, column)
+    if "metar" not in columns and (header := _metar_header(table)):
+        columns["metar"] = Column(header, "metar")
+    visibility = _visibility(table, recognised, answers, "metar" in columns)
+    times, time_headers = _times(table, recognised, answers, "metar" in columns)
+
+    layout = Layout("table", table, times, columns=columns, visibility=visibility).locate()
+    layout.stations, layout.names = cells_named(table, *_STATION_NAMES), cells_named(table, "stationname")
+    layout.offsets = read_offsets(table.cells[time_headers[-1]])
+    if layout.offsets is None and re.search("utc|gmt|unix|epoch", squash(time_headers[0])):
+        layout.offsets = UTC
+    if visibility and re.search(r"(?<![a-z])mor(?![a-z])", visibility[0].lower()):
+        layout.notes.append("The header says MOR. If that is an instrument's 5% range, choose that convention.")
+    opening = squash(first_lines[0]) if first_lines else ""
+    if "utcoffsetseconds" in opening:
+        _as_open_meteo(layout, first_lines, time_headers[0], answers)
+    elif header_named(table, "climateid") and header_named(table, "visibilityflag"):
+        layout.format, layout.clock = "Environment Canada", "local standard time"
+        layout.hourly_mm = numbers_named(table, answers, "precipamountmm")
+    elif opening.startswith("toa5"):
+        _as_toa5(layout, first_lines[0])
+    elif header_named(table, "valid", "validutc") and header_named(table, "station"):
+        layout.format, layout.clock = "IEM", "UTC, which IEM gives unless asked otherwise"
+    if layout.hourly_mm is None:
+        layout.notes += unused_caveats(headers, layout.columns)
+    return layout
+
+
+def _metar_header(table: Table) -> str | None:
+    sample = table.cells[:: 1 + len(table) // _SAMPLE_ROWS]
+    for header, cells in sample.items():
+        texts = [text for text in cells.tolist() if len(text) > 4]
+        if sum(bool(re.search(REPORT_START, text.upper())) for text in texts) > len(texts) / 2:
+            return str(header)
+    return None
+
+
+def _visibility(
+    table: Table, recognised: list[Column], answers: Answers, has_metars: bool
+) -> tuple[str, str | None] | None:
+    headers = [column.header for column in recognised if column.quantity == "visibility_km"]
+    # One answer serves several files, of which only some may need it.
+    if answers.visibility_column and (len(headers) != 1 or header_named(table, answers.visibility_column)):
+        headers = [chosen_header(table, answers.visibility_column)]
+    if len(headers) > 1:
+        headers = [header for header in headers if not is_missing(table.cells[header]).all()] or headers[:1]
+    if len(headers) > 1:
+        raise QuestionError("Several columns hold visibility", "visibility_column", headers)
+    if headers:
+        return headers[0], _stated_unit(headers[0])
+    if has_metars:
+        return None
+    known = {column.header for column in recognised}
+    others = [str(header) for header in table.cells.columns if header not in known]
+    if not others:
+        raise TableError("It has no visibility column. Availability needs visibility, or METARs.")
+    raise QuestionError("It has no visibility column. If it has one under another name", "visibility_column", others)
+
+
+def _stated_unit(header: str) -> str | None:
+    column, ending = recognise_widely(header), _UNIT_AT_END.search(header.strip())
+    conversion = column.conversion if column and column.quantity == "visibility_km" else None
+    conversion = conversion or UNITS["visibility_km"].get(squash(ending[1]) if ending else "")
+    return next((unit for unit in UNIT_NAMES if UNITS["visibility_km"][unit] == conversion), None)
+
+
+def _times(table: Table, recognised: list[Column], answers: Answers, has_metars: bool) -> FoundTimes:
+    if answers.time_column:
+        header = chosen_header(table, answers.time_column)
+        if (times := read_times(table.cells[header], answers.date_order)).isna().all():
+            raise TableError(f"Column {quote(header)} does not hold dates.")
+        return FoundTimes(times, [header])
+    named = [column.header for column in recognised if column.quantity == "time"]
+    # Looking through every column of a wide archive takes longer than reading it.
+    if len(named) == 1 and table.cells[named[0]][:_SAMPLE_ROWS].str.contains(r"\d{4}.*\d:\d\d").any():
+        times = read_times(table.cells[named[0]], answers.date_order)
+        if times[:: 1 + len(times) // 10_007].dt.hour.nunique() > 1:
+            return FoundTimes(times, named)
+    numbers = {column.header for column in recognised if column.quantity in (*UNITS, "metar")}
+    others = [str(header) for header in table.cells.columns if header not in numbers]
+    if found := find_times(replace(table, cells=table.cells[others]), answers.date_order):
+        return found
+    if has_metars:
+        raise TableError(UNDATED)
+    if not others:
+        raise TableError("It has no time column. Availability needs the date and time of each row.")
+    raise QuestionError("It has no column of dates and times that can be read. To name one", "time_column", others)
+
+
+def _preamble(line: str) -> list[str]:
+    separator = next((mark for mark in "\t;|" if mark in line), ",")
+    return [cell.strip(' "') for cell in line.split(separator)]
+
+
+def _as_open_meteo(layout: Layout, first_lines: list[str], time_header: str, answers: Answers) -> None:
+    table = layout.table
+    names, values = (_preamble(line) for line in [line for line in first_lines if line.strip(",;\t ")][:2])
+    site = dict(zip(map(squash, names), values, strict=False))
+    layout.format, layout.kind, layout.shows_dust = "Open-Meteo", "model output", False
+    if "locationid" not in site:
+        layout.latitudes, layout.longitudes = site.get("latitude", ""), site.get("longitude", "")
+        if layout.offsets is None and re.fullmatch(r"-?\d{1,5}", offset_s := site.get("utcoffsetseconds", "")):
+            layout.offsets = timedelta(seconds=int(offset_s))
+    # Daily figures may follow, under a header of their own.
+    starts_block = table.cells[time_header] == time_header
+    if layout.visibility and starts_block.any():
+        header = layout.visibility[0]
+        is_other = (table.cells[header] != header).astype(float).where(starts_block).ffill() == 1
+        layout.not_reports["the row belongs to another table in the file"] = is_other.to_numpy()
+    if not layout.times.dt.minute.dropna().diff().any():
+        totals = (numbers_named(table, answers, name) for name in ("precipitationmm", "precipitationinch"))
+        layout.hourly_mm = np.fmax(next(totals), 25.4 * next(totals))
+
+
+def _as_toa5(layout: Layout, first_line: str) -> None:
+    layout.format, layout.clock = "TOA5", "the logger's clock"
+    layout.stations = "".join(_preamble(first_line)[1:2])
+    # A logger's codes come from an instrument, whatever the column is called.
+    for name in ("wmo_ww", "cause"):
+        column = layout.columns.get(name)
+        if column and pd.to_numeric(layout.table.cells[column.header][:1000], errors="coerce").notna().mean() > 0.5:
+            layout.use("wmo_wawa", layout.columns.pop(name).header)

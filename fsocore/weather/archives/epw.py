@@ -1,0 +1,84 @@
+"""EnergyPlus weather files: eight lines about the site, then an hour a line, most often of a typical year."""
+
+import re
+from dataclasses import replace
+from datetime import timedelta, timezone
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from fsocore.errors import TableError
+from fsocore.physics.conditions import Cause
+from fsocore.tables.delimited import split_row
+from fsocore.tables.read import table_of
+from fsocore.weather.archives.layout import Answers, Layout, numbers_named
+from fsocore.weather.rows import by_distinct
+from fsocore.weather.wmo_codes import epw_causes
+
+_LOCATION = re.compile(r'\W*LOCATION"?([,;\t|])', re.IGNORECASE)
+_FIELDS = {"year": 0, "month": 1, "day": 2, "hour": 3, "minute": 4, "temperature": 6, "humidity": 8, "pressure": 9}
+_FIELDS |= {"wind": 21, "Visibility": 24, "observed": 26, "codes": 27, "depth": 33, "hours": 34}
+_WIDTH = 35
+# Any year serves for months taken from many, so long as it has the same days.
+_COMMON_YEAR, _LEAP_YEAR = 2001, 2004
+_UNLIMITED = ("777.7", "777,7", "777.70")
+
+
+def holds_epw(first_lines: list[str]) -> bool:
+    return any(map(_LOCATION.match, first_lines)) and any("DATA PERIODS" in line.upper() for line in first_lines)
+
+
+def read_epw(name: str, lines: "pd.Series[str]", answers: Answers) -> Layout:
+    sites = lines[lines.str.match(_LOCATION.pattern, case=False)].drop_duplicates().tolist()
+    if len(sites) > 1:
+        raise TableError("It holds several sites, which are never merged. Keep one in each file.")
+    separator = _LOCATION.match(sites[0])[1]  # type: ignore[index]
+    site = [*split_row(sites[0], separator), *[""] * 10]
+    rows = lines[lines.str.match(r'"?\d')].str.replace('"', "") + separator * _WIDTH
+    if rows.empty:
+        raise TableError("It has no rows of data.")
+    fields = pc.split_pattern(pa.chunked_array(rows), separator, max_splits=_WIDTH)
+    cells = pd.DataFrame({field: pc.list_element(fields, place).to_pandas() for field, place in _FIELDS.items()})
+    table = replace(table_of(name, cells.set_index(rows.index)), points_are_decimal=True)
+    number = {field: numbers_named(table, answers, field) for field in _FIELDS if field not in ("Visibility", "codes")}
+
+    # Each hour is numbered by its end. Rows within one hour are told apart by their minutes.
+    parts = pd.DataFrame({part: number[part] for part in ("year", "month", "day")})
+    is_typical = len(parts.drop_duplicates()) == len(parts[["month", "day"]].drop_duplicates()) and (
+        parts["year"].nunique() > 1 or bool(re.search("TMY|TRY|IWEC|CWEC|SWEC|SWERA|CSWD", site[4].upper()))
+    )
+    if is_typical:
+        parts["year"] = _LEAP_YEAR if ((parts["month"] == 2) & (parts["day"] == 29)).any() else _COMMON_YEAR
+    hours = np.where((number["hour"] >= 1) & (number["hour"] <= 24), number["hour"] - 1, np.nan)
+    minutes = np.clip(np.nan_to_num(number["minute"]), 0, 60)
+    times = pd.to_datetime(parts, errors="coerce") + pd.to_timedelta(60 * hours + minutes - minutes.min(), "min")
+
+    layout = Layout("EPW", table, times, clock="local standard time", visibility=("Visibility", "km"))
+    layout.kind = "typical year" if is_typical else "observed"
+    layout.names, layout.stations, layout.latitudes, layout.longitudes = site[1], site[5] or site[1], site[6], site[7]
+    if re.fullmatch(r"[-+]?1?\d([.,]\d+)?", site[8].strip()):
+        layout.offsets = timedelta(minutes=round(60 * float(site[8].replace(",", "."))))
+        layout.zone = str(timezone(layout.offsets))
+    for quantity, field, unit in (
+        ("temperature_c", "temperature", "c"),
+        ("humidity_pct", "humidity", "pct"),
+        ("pressure_hpa", "pressure", "pa"),
+        ("wind_m_s", "wind", "ms"),
+    ):
+        layout.use(quantity, field, unit)
+    _cap_unlimited(table.cells, site[4])
+    causes = by_distinct(table.cells["codes"], lambda digits: epw_causes(digits) if digits else 0).astype(np.uint8)
+    layout.causes = np.where(number["observed"] == 0, causes, 0).astype(np.uint8)
+    # Many files code rain alone.
+    layout.shows_dust = bool((layout.causes & (Cause.FOG | Cause.DUST)).any())
+    is_total = (number["depth"] < 999) & (number["hours"] < 99)
+    layout.hourly_mm = np.where(is_total, number["depth"] / np.maximum(number["hours"], 1), np.nan)
+    return layout
+
+
+def _cap_unlimited(cells: pd.DataFrame, source: str) -> None:
+    """In the US typical years 777.7 means unlimited. Elsewhere it fills in for no observation."""
+    is_unlimited = cells["Visibility"].isin(_UNLIMITED)
+    cells["Visibility"] = cells["Visibility"].mask(is_unlimited, "160" if re.search("TMY[23]", source.upper()) else "")

@@ -1,0 +1,185 @@
+"""Files' reports into one record: one station, in time order, with one report at each time."""
+
+from collections.abc import Iterable
+from dataclasses import astuple, fields
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fsocore.errors import QuestionError, TableError, quote
+from fsocore.physics.conditions import Conditions
+from fsocore.weather.airports import airport_of, find_airport, zone_at
+from fsocore.weather.archives.layout import Answers
+from fsocore.weather.archives.one_file import FileReading, Reports
+from fsocore.weather.archives.stations import Station, aliases_of
+from fsocore.weather.record import Origin, Record, Skipped, SourceFile, local_clock
+
+_STRAY_SHARE = 0.01
+# Past both of these, repeated times that disagree are not corrections but another site.
+_MOST_CONFLICTS, _MOST_CONFLICT_SHARE = 100, 0.25
+
+
+def merge(readings: list[FileReading], files: list[SourceFile], answers: Answers) -> Record:
+    skipped = [entry for reading in readings for entry in reading.skipped]
+    found = [reports for reading in readings for reports in reading.reports]
+    kept, others = _one_station(found, answers.station, _listed(readings))
+    skipped += _as_skipped(others)
+    if _count(kept) < 2:
+        raise _too_few(readings, skipped)
+    readings = [reading for reading in readings if set(reading.reports) & set(kept)]
+    _check_alike(readings)
+
+    station = _described([reports.station for reports in kept])
+    times_s, is_bound, is_correction = (
+        _joined([getattr(reports, name) for reports in kept]) for name in ("times_s", "is_upper_bound", "is_correction")
+    )
+    columns = {
+        field.name: _joined([getattr(own.conditions, field.name) for own in kept]) for field in fields(Conditions)
+    }
+    rows, conflicts = _one_at_each_time(times_s, columns, is_bound, is_correction)
+    repeats = len(times_s) - len(rows)
+    if not station.label and conflicts > max(_MOST_CONFLICTS, _MOST_CONFLICT_SHARE * len(rows)):
+        raise TableError(
+            f"{_listed(readings)}: {conflicts:,} times have more than one visibility, so the rows seem to come from "
+            "several stations, or to have lost their time of day. Give one station's rows, or add a station column."
+        )
+    if len(rows) < 2:
+        raise _too_few(readings, skipped)
+    if repeats or (np.diff(rows) < 0).any():
+        times_s, is_bound = times_s[rows], is_bound[rows]
+        for name in columns:
+            columns[name] = columns[name][rows]
+    if not columns["visibility_km"].any():
+        raise TableError(f"{_listed(readings)} has no visibility: every value is 0, as from a sensor that is off.")
+
+    origin = _origin(readings, station, answers, files, skipped, repeats)
+    columns["month"][:] = local_clock(times_s, origin.zone).month
+    return Record(times_s, Conditions(**columns), is_bound, origin)
+
+
+def _joined(parts: list[NDArray[np.generic]]) -> np.ndarray:
+    return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+
+def _listed(readings: list[FileReading]) -> str:
+    return ", ".join(quote(reading.name) for reading in readings[:3]) + ", …" * (len(readings) > 3)
+
+
+def _too_few(readings: list[FileReading], skipped: list[Skipped]) -> TableError:
+    main = max(skipped, key=lambda entry: entry.count, default=None)
+    why = f" Skipped: {main.count:,}, from line {main.first_lines[0]}, because of: {main.reason}." if main else ""
+    return TableError(f"{_listed(readings)} has fewer than two rows with both a time and a visibility.{why}")
+
+
+def _count(parts: Iterable[Reports]) -> int:
+    return sum(len(reports.times_s) for reports in parts)
+
+
+def _one_station(found: list[Reports], wanted: str | None, files: str) -> tuple[list[Reports], list[Reports]]:
+    """The reports to keep, and the others. Rows that name no station join the only one there is."""
+    groups: list[list[Reports]] = []
+    for reports in sorted((own for own in found if own.station.label), key=lambda own: -len(own.times_s)):
+        alike = (group for group in groups if not all(own.station.differs_from(reports.station) for own in group))
+        if group := next(alike, None):
+            group.append(reports)
+        else:
+            groups.append([reports])
+    labels = sorted(group[0].station.label for group in groups)
+    if wanted and groups:
+        named = [
+            group
+            for group in groups
+            if any(aliases_of(wanted) & own.station.aliases or wanted == own.station.label for own in group)
+        ]
+        if not named:
+            raise QuestionError(f"{files}: There are no reports from {quote(wanted)}", "station", labels)
+        main = named[0]
+    else:
+        main = max(groups, key=_count, default=[])
+        strays = [own for group in groups if group is not main for own in group if len(own.times_s)]
+        # A few mistyped codes are no second station, but a file of its own is.
+        if _count(strays) > _STRAY_SHARE * _count(main) or {own.file for own in strays} - {own.file for own in main}:
+            doubt = f"{files}: The reports are from {len(groups)} stations, which are never merged"
+            raise QuestionError(doubt, "station", labels)
+    unnamed = [own for own in found if not own.station.label]
+    kept = main + (unnamed if _count(main) >= (1 - _STRAY_SHARE) * sum(map(_count, groups)) else [])
+    chosen, filled = set(kept), [own for own in found if len(own.times_s)]
+    return [own for own in filled if own in chosen], [own for own in filled if own not in chosen]
+
+
+def _as_skipped(others: list[Reports]) -> list[Skipped]:
+    entries = []
+    for file in dict.fromkeys(reports.file for reports in others):
+        own = [reports for reports in others if reports.file == file]
+        lines = sorted(line for reports in own for line in reports.lines)[:5]
+        entries.append(Skipped(file, "the row is from another station", _count(own), tuple(lines)))
+    return entries
+
+
+def _check_alike(readings: list[FileReading]) -> None:
+    first = readings[0]
+    for other in readings:
+        if other.kind != first.kind:
+            raise TableError(
+                f"{quote(first.name)} ({first.kind}) and {quote(other.name)} ({other.kind}) cannot be merged. "
+                "Use one at a time."
+            )
+        if other.is_utc != first.is_utc:
+            unplaced, placed = (first, other) if other.is_utc else (other, first)
+            raise QuestionError(
+                f"{quote(placed.name)} has a time zone and {quote(unplaced.name)} has none", "time_zone"
+            )
+
+
+def _described(stations: list[Station]) -> Station:
+    """Whatever any file knows, whichever order they come in."""
+    parts = zip(*map(astuple, stations), strict=True)
+    return Station(*(max(filter(None, known), default=known[0]) for known in parts))
+
+
+def _one_at_each_time(
+    times_s: np.ndarray, columns: dict[str, np.ndarray], is_bound: np.ndarray, is_correction: np.ndarray
+) -> tuple[NDArray[np.intp], int]:
+    """The rows to keep, in order, and how many times had visibilities that disagree.
+
+    A correction wins, then the lower visibility. The other values break ties, so the rows' order never matters.
+    """
+    order = np.argsort(times_s, kind="stable")
+    is_repeat = np.diff(times_s[order], prepend=times_s.min() - 1) == 0
+    shares_time = is_repeat | np.roll(is_repeat, -1)
+    rivals, visibility_km = order[shares_time], columns["visibility_km"]
+    ties = [-values[rivals].astype(float) for values in reversed(columns.values())]
+    ranks = (*ties, ~is_bound[rivals], visibility_km[rivals], ~is_correction[rivals], times_s[rivals])
+    order[shares_time] = rivals = rivals[np.lexsort(ranks)]
+    disagrees = is_repeat[shares_time] & (np.diff(visibility_km[rivals], prepend=0) != 0)
+    return order[~is_repeat], len(np.unique(times_s[rivals[disagrees]]))
+
+
+def _origin(
+    readings: list[FileReading],
+    station: Station,
+    answers: Answers,
+    files: list[SourceFile],
+    skipped: list[Skipped],
+    repeats: int,
+) -> Origin:
+    first = readings[0]
+    airport = find_airport(station.icao) or (airport_of(station.code) if first.format == "IEM" else None)
+    place = station.place or (airport and (airport.latitude, airport.longitude))
+    zone = ""
+    if first.is_utc:
+        zone = answers.time_zone or first.zone or (airport.zone if airport else zone_at(*place) if place else "UTC")
+    name = airport.label if airport else station.name or station.label or first.name
+    return Origin(
+        name,
+        first.kind,
+        zone,
+        first.clock,
+        place[0] if place else None,
+        place[1] if place else None,
+        all(reading.shows_dust for reading in readings),
+        tuple(files),
+        tuple(skipped),
+        repeats,
+        tuple(dict.fromkeys(note for reading in readings for note in reading.notes)),
+    )

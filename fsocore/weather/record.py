@@ -1,0 +1,98 @@
+"""One station's weather over time, in our units: what every archive is read into."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from fsocore.physics.arrays import Flags
+from fsocore.physics.conditions import Conditions
+
+HOUR_S = 3600
+LONGEST_HOLD_S = 3 * HOUR_S
+Kind = Literal["observed", "typical year", "model output", "synthetic"]
+Seconds = NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    name: str
+    format: str
+    sha256: str
+
+
+@dataclass(frozen=True)
+class Skipped:
+    file: str
+    reason: str
+    count: int
+    first_lines: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a record comes from, and what reading it found.
+
+    `zone` is the site's time zone. Where it is empty, the times are not UTC but the file's own, described by `clock`.
+    """
+
+    name: str
+    kind: Kind = "observed"
+    zone: str = ""
+    clock: str = "the file's own clock"
+    latitude: float | None = None
+    longitude: float | None = None
+    shows_dust: bool = False
+    files: tuple[SourceFile, ...] = ()
+    skipped: tuple[Skipped, ...] = ()
+    repeats: int = 0
+    notes: tuple[str, ...] = ()
+
+    @property
+    def is_dated(self) -> bool:
+        """Whether its years are real ones."""
+        return self.kind in ("observed", "model output")
+
+    @property
+    def time_words(self) -> str:
+        return f"{self.zone} time" if self.zone else self.clock
+
+
+@dataclass(frozen=True, eq=False)
+class Record:
+    """At least two reports, each with a visibility. `times_s` count from 1970 and rise strictly."""
+
+    times_s: Seconds
+    conditions: Conditions
+    is_upper_bound: Flags
+    origin: Origin
+    # What jobs work out from the record, kept for as long as it lives.
+    derived: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
+
+    def __len__(self) -> int:
+        return len(self.times_s)
+
+    @cached_property
+    def hold_s(self) -> int:
+        """The longest that a report stands: the 90th percentile of the gaps, and at most 3 hours."""
+        return min(round(np.percentile(np.diff(self.times_s), 90)), LONGEST_HOLD_S)
+
+    @cached_property
+    def durations_s(self) -> Seconds:
+        """How long each report stands. Time past that is unobserved."""
+        return np.minimum(np.diff(self.times_s, append=self.times_s[-1] + self.hold_s), self.hold_s)
+
+    @property
+    def end_s(self) -> int:
+        return int(self.times_s[-1]) + self.hold_s
+
+    def local(self, times_s: Seconds) -> pd.DatetimeIndex:
+        return local_clock(times_s, self.origin.zone)
+
+
+def local_clock(times_s: Seconds, zone: str) -> pd.DatetimeIndex:
+    times = pd.DatetimeIndex(np.asarray(times_s).astype("datetime64[s]"))
+    return times.tz_localize("UTC").tz_convert(zone).tz_localize(None) if zone else times
