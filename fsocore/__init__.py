@@ -3,25 +3,30 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from fsocore.version import __version__ as __version__
+
 if TYPE_CHECKING:
+    from fsocore.availability.result import site_availability as site_availability
     from fsocore.errors import FsoError as FsoError
     from fsocore.link.files import load_link as load_link
     from fsocore.link.files import save_link as save_link
     from fsocore.link.presets import preset_link as preset_link
     from fsocore.link.settings import Link as Link
     from fsocore.physics.attenuation import Models as Models
+    from fsocore.reports.availability import write_report as write_report
     from fsocore.study.explanation import explain as explain
     from fsocore.study.paper_set import paper_set as paper_set
     from fsocore.study.results import open_run as open_run
     from fsocore.study.training import train as train
     from fsocore.tables.export import write_table as write_table
     from fsocore.ui.server import serve as serve
+    from fsocore.weather.archives.read import read_record as read_record
     from fsocore.weather.observation import Weather as Weather
     from fsocore.weather.reports import weather_from_metar as weather_from_metar
+    from fsocore.weather.sites import keep_site as keep_site
+    from fsocore.weather.sites import open_site as open_site
     from fsocore.whatif.batch import predict as predict
     from fsocore.whatif.planner import plan as plan
-
-__version__ = "0.2.0"
 
 # Imported on first use, so that a command loads only what it needs.
 _MODULE_OF = {
@@ -30,16 +35,21 @@ _MODULE_OF = {
     "Models": "physics.attenuation",
     "Weather": "weather.observation",
     "explain": "study.explanation",
+    "keep_site": "weather.sites",
     "load_link": "link.files",
     "open_run": "study.results",
+    "open_site": "weather.sites",
     "paper_set": "study.paper_set",
     "plan": "whatif.planner",
     "predict": "whatif.batch",
     "preset_link": "link.presets",
+    "read_record": "weather.archives.read",
     "save_link": "link.files",
     "serve": "ui.server",
+    "site_availability": "availability.result",
     "train": "study.training",
     "weather_from_metar": "weather.reports",
+    "write_report": "reports.availability",
     "write_table": "tables.export",
 }
 __all__ = list(_MODULE_OF)

@@ -126,7 +126,7 @@ def _bars(plan: Plan, title: str, axis_title: str, bars: Trace, forest_value: fl
 
 
 def _level(name: str, x: Floats, level: float, **more: Any) -> Trace:
-    return line(name, x[[0, -1]], np.full(2, level), style.FAILURE, 1.5, hoverinfo="skip", **more)
+    return style.level(name, x[[0, -1]], [level] * 2, **more)
 
 
 def why_chart(plan: Plan, reasons: Why) -> go.Figure:

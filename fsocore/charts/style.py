@@ -101,6 +101,15 @@ def line(name: str, x: Floats, y: Floats, colour: str, width: float = 2, dash: s
     }
 
 
+def bars(name: str, labels: list[str], values: ArrayLike, colour: str, **more: Any) -> Trace:
+    return {"type": "bar", "name": name, "x": labels, "y": _short(values), "marker": {"color": colour}, **more}
+
+
+def level(name: str, x: ArrayLike, y: ArrayLike, **more: Any) -> Trace:
+    """A limit, drawn between two points."""
+    return line(name, np.asarray(x), np.asarray(y), FAILURE, 1.5, hoverinfo="skip", **more)
+
+
 def model_and_physics(word: str, x: Floats, model: Floats, physics: Floats, **more: Any) -> list[Trace]:
     return [
         line(word.title(), x, model, MODEL, 3.5, **more),

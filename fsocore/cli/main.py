@@ -7,12 +7,14 @@ import click
 
 from fsocore import __version__
 from fsocore.cli.app import app
+from fsocore.cli.availability import availability
 from fsocore.cli.dataset import dataset
 from fsocore.cli.explain import explain
 from fsocore.cli.plan import plan
 from fsocore.cli.predict import predict
 from fsocore.cli.runs import runs
 from fsocore.cli.train import job, train
+from fsocore.cli.weather import weather
 from fsocore.errors import FsoError
 
 
@@ -27,7 +29,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[app, plan, predict, dataset, train, explain, runs, job],
+    commands=[app, plan, predict, availability, weather, dataset, train, explain, runs, job],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(__version__, prog_name="fsocore")

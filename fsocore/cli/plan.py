@@ -57,7 +57,7 @@ def _summary(result: "Plan") -> Iterator[str]:
     meaning = "from its test rows" if result.scenario.model else "as a fit to the physics"
     yield f"{word}'s 90% interval, {meaning}: {wording.interval(result)}"
     yield "\nBudget, by physics"
-    for label, value in wording.budget_lines(result):
+    for label, value in wording.budget_lines(result.budget):
         yield f"  {label:<20}{value:>14}"
     if result.fixes:
         yield f"\n{result.fixes.summary}"

@@ -12,7 +12,7 @@ from fsocore.whatif.planner import Plan
 
 def details(plan: Plan) -> None:
     tables: dict[str, list[Sequence[str]]] = {
-        "budget": [("Budget, by physics", "Value"), *wording.budget_lines(plan)],
+        "budget": [("Budget, by physics", "Value"), *wording.budget_lines(plan.budget)],
         "figures": [("Figure", plan.scenario.model_word.title(), "Physics"), *wording.figures(plan)],
         "rivals": [("Other reading of this weather", "Attenuation", "Margin"), *wording.doubt_lines(plan)],
     }

@@ -17,7 +17,10 @@ from fsocore.whatif.scenario import Scenario, scenario_from_query
 
 _MAX_PROBLEMS_SHOWN = 5
 _URL_SETTLES_S = 1.0
+_URL_IGNORED = "Part of this page's address was ignored, so the result below is not the one that was shared."
 PLANNER_PATH = ""
+# The pages whose address holds the scenario, each with the keys of its own that go beside it.
+_OWN_KEYS: dict[str, tuple[str, ...]] = {PLANNER_PATH: (), "availability": ("site", "target_pct")}
 
 
 def page_file(name: str) -> Path:
@@ -25,21 +28,30 @@ def page_file(name: str) -> Path:
 
 
 def read_url(page: str) -> None:
-    """Take the scenario from the planner's URL in a new session, and after the browser's Back or Forward."""
+    """Take the scenario from the page's URL in a new session, and after the browser's Back or Forward."""
     session, query = st.session_state, st.query_params.to_dict()
     # Streamlit empties the URL on the way to another page, but the scenario goes along.
     if session.setdefault("page", page) != page:
         session.page, session.query = page, query
-    if page != PLANNER_PATH:
+    if page not in _OWN_KEYS:
         session.setdefault("scenario", Scenario())
         session.setdefault("problems", [])
         return
     # Just after a change, the browser may still be sending the address from before it.
     if query != session.get("query") and time.monotonic() > session.get("url_settles_at", 0):
-        session.scenario, problems = scenario_from_query(query)
-        lead = "Part of this page's address was ignored, so the result below is not the one that was shared."
-        session.problems = [lead, *problems[:_MAX_PROBLEMS_SHOWN]] if problems else []
+        session.asked = {key: query[key] for key in _OWN_KEYS[page] if key in query}
+        session.scenario, problems = scenario_from_query({key: query[key] for key in query if key not in session.asked})
+        session.problems = [_URL_IGNORED, *problems[:_MAX_PROBLEMS_SHOWN]] if problems else []
         session.problem_place, session.query = "page", query
+
+
+def take_from_url(key: str, use: Callable[[str], None]) -> None:
+    """Use one of the page's own keys, once."""
+    if (value := st.session_state.get("asked", {}).pop(key, None)) is not None:
+        try:
+            use(value)
+        except FsoError as error:
+            st.session_state.problems = [*(st.session_state.problems or [_URL_IGNORED]), str(error)]
 
 
 def scenario() -> Scenario:
@@ -86,6 +98,16 @@ def apply(change: Callable[[Scenario], Scenario], place: str = "page", source: s
     return not st.session_state.problems
 
 
+def attempt(action: Callable[[], object]) -> None:
+    """Do something that leaves the scenario alone, or leave the reason why not for `show_problems`."""
+
+    def unchanged(current: Scenario) -> Scenario:
+        action()
+        return current
+
+    apply(unchanged)
+
+
 def update(place: str = "page", /, **values: Any) -> None:
     apply(lambda current: current.changed(**values), place)
 
@@ -100,8 +122,8 @@ def had_problems() -> bool:
     return bool(st.session_state.had_problems)
 
 
-def write_url() -> None:
-    query = scenario().query()
+def write_url(**own: str) -> None:
+    query = scenario().query() | own
     # A faulty address stays until the next change, so that it can be mended and a reload still complains.
     if not st.session_state.problems and query != st.query_params.to_dict():
         st.query_params.from_dict(query)

@@ -1,5 +1,6 @@
 """The weather's controls."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -13,6 +14,7 @@ from fsocore.weather.observation import AMOUNT_OF_CAUSE, SCENARIOS, Weather
 from fsocore.whatif.planner import Plan
 
 _EXACT_TITLE = "Type exact values"
+MODELS_TITLE = "Physics models"
 _CAUSES = ("fog", "dust", "rain", "snow", "unknown")
 _WITHOUT_EFFECT = ("wind_m_s", "pressure_hpa", "month")
 KIND_LABELS = {"2pct": "2% contrast (cautious)", "mor": "Instrument MOR (5%)"}
@@ -42,7 +44,7 @@ def weather_panel(plan: Plan) -> None:
         controls.slider(WEATHER[name], getattr(weather, name), partial(_set, name), optional=True)
 
     controls.folded(st.expander, _EXACT_TITLE, _exact_values, plan)
-    controls.folded(st.expander, "Physics models", _models, plan)
+    controls.folded(st.expander, MODELS_TITLE, model_controls, _set)
     controls.folded(st.expander, "Inputs with no physical effect", _without_effect, plan)
 
 
@@ -53,12 +55,13 @@ def _exact_values(plan: Plan) -> None:
     state.show_problems("exact")
 
 
-def _models(plan: Plan) -> None:
+def model_controls(change: Callable[[str, str], None]) -> None:
+    scenario = state.scenario()
     for choice in MODEL_CHOICES:
-        value = getattr(plan.scenario.models, choice.name)
-        controls.select(choice, value, partial(_set, choice.name), MODEL_LABELS.__getitem__)
-    kind = plan.scenario.weather.visibility_kind
-    controls.select(VISIBILITY_KIND, kind, partial(_set, "visibility_kind"), KIND_LABELS.__getitem__)
+        value = getattr(scenario.models, choice.name)
+        controls.select(choice, value, partial(change, choice.name), MODEL_LABELS.__getitem__)
+    kind = scenario.weather.visibility_kind
+    controls.select(VISIBILITY_KIND, kind, partial(change, "visibility_kind"), KIND_LABELS.__getitem__)
 
 
 def _without_effect(plan: Plan) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from fsocore.link.budget import Budget
 from fsocore.link.presets import PRESET_LABELS, SITE_KEYS, matching_preset
 from fsocore.link.settings import Link
 from fsocore.physics.attenuation import MODEL_LABELS
@@ -47,8 +48,7 @@ def situation(plan: Plan) -> str:
     )
 
 
-def budget_lines(plan: Plan) -> list[tuple[str, str]]:
-    items = plan.budget
+def budget_lines(items: Budget) -> list[tuple[str, str]]:
     return [
         ("Transmit power", decibels(float(items.power_dbm), "dBm")),
         *((label, decibels(0.0 - float(loss))) for label, loss in items.losses_db.items()),

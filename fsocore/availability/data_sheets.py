@@ -1,0 +1,81 @@
+"""A record's source and quality, and a result's assumptions, as tables."""
+
+from fsocore.availability import numbers
+from fsocore.availability.quality import LONG_GAP_H
+from fsocore.availability.result import Availability
+from fsocore.availability.sheets import moment
+from fsocore.physics.attenuation import MODEL_LABELS
+from fsocore.quantities import LINK, counted, significant
+from fsocore.tables.sheet import Field, Sheet
+
+FOREST_NOTE = "The forest learned from the physics formulas, not from field measurements: it is no independent check."
+METHOD = (
+    "The link is down when the weather takes its margin below 0 dB. Each report stands until the next, and time "
+    "that no report covers counts as neither up nor down.",
+    "The interval allows for outages that cluster within weeks and years. It does not cover the error of the "
+    "models, which the other assumptions show.",
+    "The station stands for the whole path. Cloud on a high roof, local fog, cloudbursts between reports, dirt on "
+    "the windows, the sun and equipment faults are not counted.",
+)
+
+
+def record_line(result: Availability) -> str:
+    origin, quality = result.record.origin, result.quality
+    period = f"{quality.first:%b %Y} to {quality.last:%b %Y}" if origin.kind == "observed" else origin.kind
+    observed = numbers.hours(quality.observed_hours)
+    return f"{origin.name}: {counted(quality.reports, 'report')}, {period}, {observed} observed."
+
+
+def quality(result: Availability) -> Sheet:
+    origin, found, when = result.record.origin, result.quality, moment(result)
+    ceiling_pct = 100 * found.ceiling_hours / found.observed_hours
+    rows = [
+        ("Period", f"{when(found.first)} to {when(found.last)}"),
+        ("Times", origin.time_words),
+        ("Reports", f"{found.reports:,}, usually every {significant(found.usual_step_min)} min"),
+        ("A report stands for at most", f"{significant(found.hold_min)} min"),
+        ("Observed", f"{numbers.hours(found.observed_hours)}, {numbers.percent(found.coverage_pct)} of the period"),
+        ("Stands for a year", "no" if found.shortfall else "yes"),
+        (f"Gaps of {LONG_GAP_H} h or more", f"{found.long_gaps:,}"),
+        ("Reporting floor", f"{numbers.visibility(found.floor_km)}, for {numbers.hours(found.floor_hours)}"),
+        (
+            "Reporting ceiling",
+            f"{numbers.visibility(found.ceiling_km)}, for {significant(ceiling_pct, 2)}% of the time",
+        ),
+        ("Only an upper bound", f"{numbers.hours(found.bound_hours)}, counted as down"),
+        ("Of that, undecided here", numbers.hours(result.undecided_hours)),
+        ("Can show dust", "yes" if origin.shows_dust else "no"),
+        ("Repeated times dropped", f"{origin.repeats:,}"),
+        ("Lines skipped", f"{sum(entry.count for entry in origin.skipped):,}"),
+    ]
+    return Sheet("quality", (Field("item", "Data quality"), Field("value", "")), rows)
+
+
+def gaps(result: Availability) -> Sheet:
+    fields = Field("local_start", "Longest gaps", moment(result)), Field("gap_hours", "Lasted", numbers.duration)
+    return Sheet("gaps", fields, result.quality.longest_gaps)
+
+
+def skipped(result: Availability) -> Sheet:
+    fields = Field("reason", "Skipped"), Field("file", "File"), Field("rows", "Lines", "{:,}".format)
+    entries = sorted(result.record.origin.skipped, key=lambda entry: -entry.count)
+    rows = [(own.reason, own.file, own.count, ", ".join(map(str, own.first_lines))) for own in entries]
+    return Sheet("skipped", (*fields, Field("first_lines", "First at")), rows)
+
+
+def files(result: Availability) -> Sheet:
+    fields = (
+        Field("file", "File"),
+        Field("format", "Format"),
+        Field("sha256", "SHA-256, unpacked", lambda text: text[:16]),
+    )
+    return Sheet("files", fields, [(own.name, own.format, own.sha256) for own in result.record.origin.files])
+
+
+def settings(result: Availability) -> Sheet:
+    rows = [
+        (LINK[name].label, f"{value:g} {LINK[name].unit}".strip()) for name, value in result.link.settings().items()
+    ]
+    rows.append(("Loss models", ", ".join(MODEL_LABELS[model] for model in vars(result.assumed.models).values())))
+    rows.append(("Learned model", result.assumed.model or "the planner's forest"))
+    return Sheet("link", (Field("item", "Link"), Field("value", "")), rows)

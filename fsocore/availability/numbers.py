@@ -1,0 +1,54 @@
+"""Figures as text, the same on the page, in the report and on the command line."""
+
+import math
+from datetime import datetime
+
+from fsocore.availability.timeline import YEAR_H
+from fsocore.quantities import significant
+
+
+def percent(value: float) -> str:
+    """Rounded down, with enough digits to show the shortfall from 100, so that a miss never reads as the target."""
+    if value >= 100:
+        return "100%"
+    digits = min(max(2, 1 - math.floor(math.log10(100 - value))), 6)
+    return f"{math.floor(value * 10**digits + 1e-6) / 10**digits:.{digits}f}%"
+
+
+def target(value: float) -> str:
+    return f"{value:.10g}%"
+
+
+def hours(value: float) -> str:
+    if 0 < value < 0.95:
+        return f"{significant(60 * value, 2)} min"
+    return f"{value:,.0f} h" if value >= 99.95 or not value else f"{value:.1f} h"
+
+
+def duration(value_h: float) -> str:
+    if value_h >= 0.95 * YEAR_H:
+        return f"{value_h / YEAR_H:,.1f} years"
+    return f"{value_h / 24:,.0f} days" if value_h >= 72 else hours(value_h)
+
+
+def length(km: float) -> str:
+    """Rounded down."""
+    if km < 1:
+        return f"{round(km * 1000)} m" if km else "none"
+    return f"{math.floor(km * 100 + 1e-6) / 100:.2f} km"
+
+
+def visibility(km: float) -> str:
+    return f"{km * 1000:.0f} m" if km < 1 else f"{significant(km)} km"
+
+
+def margin(extra_db: float) -> str:
+    """What is needed is rounded up, and what is spare down."""
+    if math.isinf(extra_db):
+        return "none is enough"
+    rounded = math.ceil(10 * extra_db) / 10
+    return f"{rounded:,.1f} dB more" if extra_db > 0 else f"{abs(rounded):,.1f} dB spare"
+
+
+def moment(time: datetime, with_year: bool = True) -> str:
+    return f"{time.day} {time:%b %Y, %H:%M}" if with_year else f"{time.day} {time:%b, %H:%M}"

@@ -1,0 +1,103 @@
+"""What a record observes and what it misses."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+
+from fsocore.availability.timeline import MONTH_DAYS, MONTHS, Timeline, share
+from fsocore.physics.arrays import Floats
+from fsocore.weather.record import HOUR_S, Record
+
+_GAPS_LISTED = 5
+LONG_GAP_H = 6
+
+
+@dataclass(frozen=True)
+class Quality:
+    """Times are local. `coverage` is the observed share of each month and hour, within the record's period.
+
+    `shortfall` says why the record cannot stand for a year, and is empty if it can.
+    """
+
+    reports: int
+    first: datetime
+    last: datetime
+    period_hours: float
+    observed_hours: float
+    usual_step_min: float
+    hold_min: float
+    coverage: Floats
+    long_gaps: int
+    longest_gaps: list[tuple[datetime, float]]
+    floor_km: float
+    floor_hours: float
+    ceiling_km: float
+    ceiling_hours: float
+    bound_hours: float
+    shortfall: str
+
+    @property
+    def coverage_pct(self) -> float:
+        return 100 * self.observed_hours / self.period_hours
+
+
+def assess(record: Record, timeline: Timeline) -> Quality:
+    durations_s, visibility_km, spells = record.durations_s, record.conditions.visibility_km, timeline.observed
+    gaps_h = (spells.starts_s[1:] - spells.ends_s[:-1]) / HOUR_S
+    longest = np.argsort(-gaps_h, kind="stable")[:_GAPS_LISTED]
+    observed = timeline.by_month_and_hour(timeline.observed_hourly)
+    values_km = visibility_km[~record.is_upper_bound] if not record.is_upper_bound.all() else visibility_km
+    floor_km, ceiling_km = float(values_km.min()), float(values_km.max())
+    first, last = record.local(record.times_s[[0, -1]]).to_pydatetime()
+    return Quality(
+        reports=len(record),
+        first=first,
+        last=last,
+        period_hours=(record.end_s - int(record.times_s[0])) / HOUR_S,
+        observed_hours=float(durations_s.sum() / HOUR_S),
+        usual_step_min=float(np.median(np.diff(record.times_s))) / 60,
+        hold_min=record.hold_s / 60,
+        coverage=share(observed, timeline.by_month_and_hour(timeline.period_hourly)),
+        long_gaps=int(np.count_nonzero(gaps_h >= LONG_GAP_H)),
+        longest_gaps=list(
+            zip(record.local(spells.ends_s[longest]).to_pydatetime(), gaps_h[longest].tolist(), strict=True)
+        ),
+        floor_km=floor_km,
+        floor_hours=float(durations_s[(visibility_km == floor_km) & ~record.is_upper_bound].sum() / HOUR_S),
+        ceiling_km=ceiling_km,
+        ceiling_hours=float(durations_s[visibility_km == ceiling_km].sum() / HOUR_S),
+        bound_hours=float(durations_s[record.is_upper_bound].sum() / HOUR_S),
+        shortfall=_shortfall(observed),
+    )
+
+
+def _shortfall(observed_h: Floats) -> str:
+    """Fog keeps to certain months and hours, so a record that is thin in any of them may have missed it."""
+    times_seen = observed_h / MONTH_DAYS[:, None]
+    by_hour = times_seen.mean(axis=0)
+    thin_hours = by_hour < by_hour.max() / 2
+    by_month = times_seen[:, ~thin_hours].mean(axis=1)
+    thin_months = (by_month < 0.5) | (by_month < np.median(by_month) / 4)
+    parts = []
+    if thin_months.all():
+        return "too little of every month"
+    if thin_months.any():
+        parts.append(_ranges(thin_months, MONTHS, MONTHS))
+    if thin_hours.any():
+        clock = [f"{hour % 24:02}:00" for hour in range(25)]
+        parts.append("the hours " + _ranges(thin_hours, clock[:-1], clock[1:]))
+    if parts:
+        return "little or nothing of " + ", and of ".join(parts)
+    thin_somewhere = (times_seen < times_seen.max(axis=1, keepdims=True) / 4).sum(axis=1) >= 3
+    return f"only part of the day in {_ranges(thin_somewhere, MONTHS, MONTHS)}" if thin_somewhere.any() else ""
+
+
+def _ranges(flags: np.ndarray, starts: Sequence[str], ends: Sequence[str]) -> str:
+    """Runs of a cycle in words, such as "November to February"."""
+    if flags.all():
+        return "every month"
+    first, last = np.flatnonzero(flags & ~np.roll(flags, 1)), np.flatnonzero(flags & ~np.roll(flags, -1))
+    pairs = zip(first.tolist(), np.roll(last, -1 if last[0] < first[0] else 0).tolist(), strict=True)
+    return ", ".join(" to ".join(dict.fromkeys([starts[start], ends[end]])) for start, end in pairs)

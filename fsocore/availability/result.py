@@ -1,0 +1,96 @@
+"""A link's availability at a site: its figures, judged."""
+
+from dataclasses import asdict
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from fsocore.availability.caveats import caveats
+from fsocore.availability.climate import Assumptions
+from fsocore.availability.figures import Figures
+from fsocore.availability.verdict import Verdict, judge
+from fsocore.link.settings import Link
+from fsocore.physics.attenuation import BASELINE, Models
+from fsocore.quantities import TARGET, VISIBILITY_KIND
+from fsocore.version import __version__
+from fsocore.weather.archives.read import Sources, read_record
+from fsocore.weather.record import Record
+from fsocore.whatif.scenario import Scenario
+
+
+class Availability(Figures):
+    @cached_property
+    def _judgement(self) -> tuple[Verdict, str]:
+        return judge(self)
+
+    @property
+    def verdict(self) -> Verdict:
+        return self._judgement[0]
+
+    @property
+    def reason(self) -> str:
+        return self._judgement[1]
+
+    @cached_property
+    def caveats(self) -> tuple[str, ...]:
+        return tuple(caveats(self))
+
+    def as_dict(self) -> dict[str, Any]:
+        """Plain values, as `fsocore availability --json` prints them."""
+        quality, outages = self.quality, self.outages
+        longest = outages.longest_first[:1]
+        return {
+            "verdict": self.verdict,
+            "reason": self.reason,
+            "target_pct": self.target_pct,
+            "availability_pct": self.availability_pct,
+            "availability_interval_pct": list(self.interval_pct),
+            "outage_hours": self.outage_hours,
+            "observed_hours": self.observed_hours,
+            "undecided_hours": self.undecided_hours + self.ceiling_hours,
+            "downtime_hours_a_year": self.a_year(self.outage_hours),
+            "downtime_interval_hours_a_year": [self.a_year(hours) for hours in self.interval_hours],
+            "worst_month": self.worst_month.name,
+            "worst_month_pct": self.worst_month.availability_pct,
+            "max_length_km": self.max_length_km,
+            "caveats": list(self.caveats),
+            "model": {"name": self.assumed.model or "planner"}
+            | {name: getattr(self.by_model, name) for name in ("availability_pct", "outage_hours", "max_length_km")},
+            "spread": [reading._asdict() for reading in self.spread],
+            "goals": [goal._asdict() for goal in self.goals],
+            "months": [month._asdict() for month in self.months],
+            "years": [year._asdict() for year in self.years],
+            "cause_hours": self.cause_hours,
+            "outages": {
+                "count": len(outages),
+                "median_hours": float(np.median(outages.hours)) if len(outages) else None,
+                "longest_hours": float(outages.hours.max(initial=0)),
+                "longest_start": next(
+                    (time.isoformat() for time in self.record.local(outages.starts_s[longest])), None
+                ),
+            },
+            "record": asdict(self.record.origin)
+            | {name: value for name, value in vars(quality).items() if isinstance(value, int | float | str)}
+            | {"first": quality.first.isoformat(), "last": quality.last.isoformat()},
+            "link": self.link.settings(),
+            "physics": vars(self.assumed.models) | {"visibility_kind": self.assumed.visibility_kind},
+            "version": __version__,
+        }
+
+
+def site_availability(
+    weather: Record | Sources,
+    link: Link | None = None,
+    models: Models = BASELINE,
+    *,
+    target_pct: float = 99.9,
+    visibility_kind: str = "2pct",
+    model: str = "",
+    **answers: str | None,
+) -> Availability:
+    """For a record, or for files and `answers` as `read_record` takes them. A record is quicker the second time."""
+    link, target_pct = link or Link(), TARGET.check(target_pct)
+    kind, reference = VISIBILITY_KIND.check(visibility_kind), Scenario(model=model).model
+    record = weather if isinstance(weather, Record) else read_record(weather, **answers)
+    return Availability.of(record, link, target_pct, Assumptions(link.wavelength_nm, kind, models, reference))

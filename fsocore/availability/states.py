@@ -1,0 +1,61 @@
+"""A record's distinct kinds of weather. Years of reports hold only a few hundred, so each is worked out once."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from fsocore.physics.arrays import Flags, Floats
+from fsocore.physics.causes import HUMID_ABOVE_PCT
+from fsocore.physics.conditions import Cause, Conditions
+from fsocore.weather.record import HOUR_S, Record
+
+_AMOUNTS = ("visibility_km", "rain_mm_h", "snow_mm_h", "dust_mg_m3", "causes")
+
+
+@dataclass(frozen=True)
+class States:
+    conditions: Conditions
+    is_upper_bound: Flags
+    hours: Floats
+    of_row: NDArray[np.int32]
+
+
+def physical_states(record: Record) -> States:
+    """Of temperature the physics asks only whether snow is wet, and of humidity whether haze could be dust."""
+    weather = record.conditions
+    has_snow = weather.has(Cause.SNOW) | (weather.snow_mm_h > 0)
+    sides = {
+        "temperature_c": np.select(
+            [~has_snow, weather.temperature_c > 0, weather.temperature_c <= 0], [np.nan, 1.0, -5.0], np.nan
+        ),
+        "humidity_pct": np.select(
+            [weather.humidity_pct > HUMID_ABOVE_PCT, weather.humidity_pct >= 0], [80.0, 40.0], np.nan
+        ),
+    }
+    return _distinct(record, {name: getattr(weather, name) for name in _AMOUNTS} | sides)
+
+
+def whole_states(record: Record) -> States:
+    """For a model that may have learned from any input."""
+    return _distinct(record, vars(record.conditions))
+
+
+def _distinct(record: Record, columns: dict[str, np.ndarray]) -> States:
+    of_row, count = record.is_upper_bound.astype(np.int64), 2
+    for values in columns.values():
+        if not np.isnan(values).all():
+            codes, distinct = pd.factorize(values, use_na_sentinel=False)
+            if count * len(distinct) > 1 << 62:
+                of_row, count = pd.factorize(of_row)[0], len(of_row)
+            of_row, count = of_row * len(distinct) + codes, count * len(distinct)
+    of_row, distinct = pd.factorize(of_row)
+    examples = np.empty(len(distinct), np.intp)
+    examples[of_row] = np.arange(len(of_row))
+    return States(
+        Conditions.of(**{name: values[examples] for name, values in columns.items()}),
+        record.is_upper_bound[examples],
+        np.bincount(of_row, record.durations_s) / HOUR_S,
+        of_row.astype(np.int32),
+    )

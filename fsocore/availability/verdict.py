@@ -1,0 +1,66 @@
+"""Whether a link meets its target, and the reason in plain words."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from fsocore.availability import numbers
+from fsocore.availability.confidence import LEVEL_PCT
+from fsocore.availability.figures import Figures
+
+Verdict = Literal["meets", "marginal", "unproven", "fails"]
+
+
+def judge(figures: Figures) -> tuple[Verdict, str]:
+    target, yearly_h = numbers.target(figures.target_pct), figures.a_year(figures.outage_hours)
+    lead = f"The {figures.link.length_km:g} km link is up {numbers.percent(figures.availability_pct)} of the "
+    lead += "time observed" if yearly_h is None else f"time, down {numbers.hours(yearly_h)} a year"
+    if not figures.reaches_target(figures.outage_hours):
+        return "fails", f"{lead}, short of {target}. {_mend(figures)}"
+    if unproven := why_unproven(figures):
+        return "unproven", f"{lead}, but that does not show {target}. {unproven}"
+    if missed := [(hours, words) for hours, words in _doubts(figures) if not figures.reaches_target(hours)]:
+        hours, words = max(missed, key=lambda doubt: doubt[0])
+        return "marginal", f"{lead}. That meets {target}, but {words} it is {numbers.percent(figures.up_pct(hours))}."
+    return "meets", (
+        f"{lead}. It meets {target} with {LEVEL_PCT}% confidence, with {figures.link.required_margin_db:g} dB in hand, "
+        "and by every rival model."
+    )
+
+
+def why_unproven(figures: Figures) -> str:
+    if figures.quality.shortfall:
+        return f"The record does not stand for a year: it has {figures.quality.shortfall}."
+    if figures.record.origin.kind == "model output":
+        return "The record is a weather model's output, which often misses fog, and not observations."
+    return too_short(figures)
+
+
+def too_short(figures: Figures) -> str:
+    needed_h = figures.hours_needed(figures.target_pct)
+    if figures.observed_hours >= needed_h:
+        return ""
+    return (
+        f"The record is too short to support {numbers.target(figures.target_pct)}: that takes at least "
+        f"{numbers.duration(needed_h)} of reports, and it has {numbers.duration(figures.observed_hours)}."
+    )
+
+
+def _doubts(figures: Figures) -> Iterator[tuple[float, str]]:
+    yield figures.interval_hours[1], f"at the low end of its {LEVEL_PCT}% interval"
+    yield figures.hours_short_of_margin, f"with the required {figures.link.required_margin_db:g} dB in hand"
+    yield figures.by_model.outage_hours, f"by the {figures.model_word}"
+    yield figures.balanced_hours, "with every month and hour given equal weight"
+    for reading in figures.spread:
+        if reading.is_doubt:
+            is_model = reading.topic.endswith("model")
+            yield reading.outage_hours, f"by the {reading.label} model" if is_model else f"with {reading.label.lower()}"
+
+
+def _mend(figures: Figures) -> str:
+    goal = figures.goal(figures.target_pct)
+    if goal.max_length_km:
+        longest, margin = numbers.length(goal.max_length_km), numbers.margin(goal.extra_margin_db)
+        return f"That needs a link of at most {longest}, or {margin} margin."
+    if not figures.reaches_target(figures.quality.bound_hours):
+        return "No length can be shown to reach it, because too many reports give only an upper bound on visibility."
+    return "No length reaches it with this equipment."

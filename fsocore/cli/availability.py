@@ -1,0 +1,97 @@
+"""`fsocore availability`."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import fsocore
+from fsocore.cli.options import aligned, json_option, link_from, link_options, models_from, options, print_json, take
+from fsocore.cli.weather import ANSWER_FLAGS, answer_options
+from fsocore.errors import TableError, quote
+from fsocore.quantities import TARGET, VISIBILITY_KIND
+from fsocore.tables.export import replacing
+
+if TYPE_CHECKING:
+    from fsocore.availability.result import Availability
+
+_COLOURS = {"meets": "green", "fails": "red"}
+_PATH = click.Path(path_type=Path)
+
+
+@click.command()
+@click.argument("files", nargs=-1, type=_PATH, metavar="FILE...")
+@click.option("--site", metavar="NAME", help="A kept site, or jfk, lga, ewr or iraq, in place of files.")
+@click.option("--report", type=_PATH, metavar="OUT.html", help="Write the printable report.")
+@click.option("--out", type=_PATH, metavar="OUT.xlsx", help="Write every table, as .xlsx or .csv.")
+@options([TARGET, VISIBILITY_KIND], {"target_pct": 99.9})
+@answer_options
+@link_options
+@json_option
+def availability(
+    files: tuple[Path, ...], site: str | None, report: Path | None, out: Path | None, as_json: bool, **flags: Any
+) -> None:
+    """How much of the time a link is up, from one station's weather.
+
+    Each FILE is a weather archive or a table with a time and a visibility, and its format is told by its
+    content. With no FILE and no --site, your default site is used.
+
+    Example: fsocore availability --site jfk --length-km 0.8 --report link.html
+    """
+    link, models = link_from(flags), models_from(flags)
+    outputs = _outputs(files, report, out)
+    settings = take(flags, ["target_pct", "visibility_kind", "model", *ANSWER_FLAGS])
+    result = fsocore.site_availability(_weather(files, site), link, models, **settings)
+    if outputs:
+        from fsocore.reports.availability import DOCUMENTS
+
+        with ExitStack() as drafts:
+            for path, kind in outputs.items():
+                drafts.enter_context(replacing(path)).write_bytes(DOCUMENTS[kind](result))
+    if as_json:
+        print_json(result.as_dict())
+    else:
+        click.echo("\n".join([*_summary(result), *(f"Wrote {quote(path, 200)}." for path in outputs)]))
+
+
+def _outputs(files: Sequence[Path], *paths: Path | None) -> dict[Path, str]:
+    outputs = {}
+    for path in filter(None, paths):
+        from fsocore.reports.availability import document_kind
+
+        if path.exists() and any(file.exists() and path.samefile(file) for file in files):
+            raise TableError(f"That would overwrite the input {quote(path.name)}. Choose another name.")
+        outputs[path] = document_kind(path)
+    return outputs
+
+
+def _weather(files: Sequence[Path], site: str | None) -> Any:
+    if files and site is not None:
+        raise click.UsageError("Give either weather files or --site.")
+    if files:
+        return files
+    from fsocore.weather.sites import default_site, open_site
+
+    if (name := default_site() if site is None else site) is None:
+        raise click.UsageError("Give a weather FILE, or a site such as --site jfk.")
+    return open_site(name)
+
+
+def _summary(result: "Availability") -> Iterator[str]:
+    from fsocore.availability import data_sheets, sheets
+
+    yield (
+        click.style(result.verdict.upper(), fg=_COLOURS.get(result.verdict, "yellow"), bold=True) + f": {result.reason}"
+    )
+    yield f"\n{data_sheets.record_line(result)}\n"
+    yield from (f"{label:<30}{value:>10}   {beside}" for label, value, beside in sheets.headline(result))
+    yield f"\n{sheets.outage_summary(result)}"
+    makers = sheets.causes, sheets.goals, sheets.spread, sheets.years, data_sheets.quality, data_sheets.skipped
+    for rows in (make(result).text() for make in makers):
+        if rows[1:]:
+            yield ""
+            yield from aligned(rows)
+    yield ""
+    yield from (f"Note: {caveat}" for caveat in result.caveats)

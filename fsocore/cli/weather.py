@@ -1,0 +1,140 @@
+"""`fsocore weather`: finding, downloading and keeping records."""
+
+import gzip
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+
+import fsocore
+from fsocore.cli.options import Command, aligned, json_option, options, print_json, take
+from fsocore.errors import TableError, quote
+from fsocore.quantities import DATE_ORDER, DECIMAL, VISIBILITY_UNIT, YEARS, counted
+from fsocore.tables.export import replacing
+
+_ANSWERS_IN_WORDS = {
+    "station": ("CODE", "The one to use, of several in the files."),
+    "visibility_column": ("NAME", "The column of visibilities, if it is not found or there are several."),
+    "time_column": ("NAME", "The column of times, if it is not found."),
+    "time_zone": ("ZONE", "The site's, such as Europe/Paris. Times that name no zone are taken to be in it."),
+}
+_ANSWER_CHOICES = (VISIBILITY_UNIT, DATE_ORDER, DECIMAL)
+ANSWER_FLAGS = (*_ANSWERS_IN_WORDS, *(choice.name for choice in _ANSWER_CHOICES))
+
+
+def answer_options(command: Command) -> Command:
+    """What settles a file that reads in more than one way."""
+    for name, (metavar, text) in reversed(_ANSWERS_IN_WORDS.items()):
+        command = click.option("--" + name.replace("_", "-"), metavar=metavar, help=text)(command)
+    return options(_ANSWER_CHOICES)(command)
+
+
+@click.group()
+def weather() -> None:
+    """Find an airport, download its reports, and keep sites."""
+
+
+@weather.command(context_settings={"ignore_unknown_options": True})
+@click.argument("place", nargs=-1, required=True)
+@json_option
+def airports(place: tuple[str, ...], as_json: bool) -> None:
+    """List the airports nearest to a code, or to a latitude and longitude.
+
+    Example: fsocore weather airports 40.71 -74.01
+    """
+    from fsocore.weather.airports import nearest_airports
+
+    found = nearest_airports(" ".join(place))
+    if as_json:
+        print_json({"airports": [asdict(airport) | {"distance_km": km} for airport, km in found]})
+    else:
+        rows = [(own.icao, own.name, f"{own.city}, {own.country}".strip(", "), f"{km:,.1f} km") for own, km in found]
+        click.echo("\n".join(aligned(rows, 3)))
+
+
+@weather.command()
+@click.argument("icao")
+@options([YEARS], {"years": 10})
+@click.option("--out", type=click.Path(path_type=Path), metavar="FILE", help="Where to write it: CSV, or .gz for gzip.")
+@click.option("--keep", metavar="NAME", help="Keep it as a site of this name.")
+@click.option("--url", metavar="ADDRESS", help="The archive service. [default $FSOCORE_IEM_URL, or else IEM's own]")
+@json_option
+def download(icao: str, years: str | None, out: Path | None, keep: str | None, url: str | None, as_json: bool) -> None:
+    """Download an airport's reports from the Iowa Environmental Mesonet.
+
+    Example: fsocore weather download EGLL --years 10 --out heathrow.csv
+    """
+    from fsocore.weather import iem, sites
+
+    if out is None and keep is None:
+        raise click.UsageError("Say where it goes: --out FILE, --keep NAME or both.")
+    if out and (out.is_dir() or not out.parent.is_dir() or out.suffix.lower() in (".xlsx", ".parquet")):
+        raise TableError(f"Cannot write {quote(out, 200)}. Name a .csv or .csv.gz file in a folder that exists.")
+    if keep is not None:
+        sites.check_new_name(keep)
+    archive = iem.download(icao, years or 10, url, lambda share, words: click.echo(f"{share:4.0%} {words}", err=True))
+    if keep is not None:
+        keep = sites.keep_site(fsocore.read_record({f"{archive.station}.csv": archive.text}), keep)
+    if out:
+        with replacing(out) as draft:
+            draft.write_bytes(gzip.compress(archive.text, 6) if out.suffix.lower() == ".gz" else archive.text)
+    rows = archive.text.count(b"\n") - 1
+    if as_json:
+        facts = {"station": archive.station, "rows": rows, "years": archive.years, "empty_years": archive.empty_years}
+        print_json(facts | {"out": out and str(out), "site": keep})
+        return
+    click.echo(f"{counted(rows, 'report')} from {archive.station}, {archive.years[0]} to {archive.years[-1]}.")
+    if archive.empty_years:
+        click.echo(f"The archive has none for {', '.join(map(str, archive.empty_years))}.")
+    click.echo(" ".join([f"Wrote {quote(out, 200)}."] * bool(out) + [f"Kept as {quote(keep, 200)}."] * bool(keep)))
+
+
+@weather.command()
+@click.argument("name")
+@click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path), metavar="FILE...")
+@click.option("--replace", is_flag=True, help="Take the place of a site of that name.")
+@answer_options
+@json_option
+def keep(name: str, files: tuple[Path, ...], replace: bool, as_json: bool, **flags: Any) -> None:
+    """Keep one station's files as a site called NAME, for --site and the dashboard."""
+    from fsocore.weather import sites
+
+    sites.check_new_name(name, replace)
+    record = fsocore.read_record(files, **take(flags, ANSWER_FLAGS))
+    name = sites.keep_site(record, name, replace)
+    if as_json:
+        print_json({"site": name, "reports": len(record), "notes": record.origin.notes})
+    else:
+        notes = (f"Note: {note}" for note in record.origin.notes)
+        click.echo("\n".join([f"Kept {counted(len(record), 'report')} as {quote(name, 200)}.", *notes]))
+
+
+@weather.command("sites")
+@click.option("--default", metavar="NAME", help="Open this site by default.")
+@click.option("--delete", metavar="NAME", help="Remove this site for good.")
+@json_option
+def list_sites(default: str | None, delete: str | None, as_json: bool) -> None:
+    """List the kept and the built-in sites."""
+    from fsocore.weather import sites
+
+    if default is not None:
+        sites.set_default_site(default)
+    if delete is not None:
+        sites.delete_site(delete)
+    kept, chosen = sites.kept_sites(), sites.default_site()
+    if as_json:
+        print_json({"kept": kept, "built_in": sites.BUILT_IN, "default": chosen})
+    else:
+        about = dict.fromkeys(kept, "kept") | sites.BUILT_IN
+        click.echo(
+            "\n".join(aligned([(name, text + ", default" * (name == chosen)) for name, text in about.items()], 2))
+        )
+
+
+@weather.command(hidden=True)
+@click.argument("run")
+def job(run: str) -> None:
+    from fsocore.weather.download_job import run_download
+
+    run_download(run)

@@ -1,0 +1,1 @@
+"""Results as documents: a printable page, a workbook and a CSV."""

@@ -1,0 +1,81 @@
+"""Finding the nearest airports, and downloading one's reports as a site."""
+
+from functools import partial
+
+import streamlit as st
+
+from fsocore.errors import FsoError
+from fsocore.quantities import YEARS
+from fsocore.runs import jobs
+from fsocore.runs.store import Run
+from fsocore.ui import controls, state
+from fsocore.ui.site_panel import choose_site
+from fsocore.ui.text import escape
+from fsocore.weather import iem
+from fsocore.weather.airports import Airport, nearest_airports
+from fsocore.weather.download_job import downloads, start_download
+
+_TITLE = "Download an airport's reports"
+_LISTED = 6
+
+
+def airport_panel() -> None:
+    controls.folded(st.expander, _TITLE, _search)
+    with st.container():
+        if active := [run for run in downloads() if run.is_active]:
+            _monitor(active)
+        if outcome := st.session_state.get("download_outcome"):
+            st.warning(escape(outcome))
+
+
+def _search() -> None:
+    place = st.text_input(
+        "Airport code or coordinates",
+        placeholder="EGLL, or 51.5, -0.1",
+        key="place",
+        autocomplete="off",
+        persist_state="session",
+    )
+    if not place.strip():
+        return
+    try:
+        found = dict(nearest_airports(place, _LISTED))
+    except FsoError as error:
+        st.error(escape(str(error)))
+        return
+    airport = st.radio(
+        "Nearest airports", list(found), format_func=lambda own: escape(f"{own.label}, {found[own]:,.0f} km")
+    )
+    years = iem.last_years(st.number_input(YEARS.label, int(YEARS.low), int(YEARS.high), 10, help=YEARS.help))
+    span = "–".join(map(str, dict.fromkeys([years[0], years[-1]])))
+    name = st.text_input("Keep as a site named", f"{airport.city or airport.name} {airport.icao} {span}"[-80:], 80)
+    st.button("Download", type="primary", on_click=state.attempt, args=[partial(_start, airport, len(years), name)])
+    st.caption("This sends the airport's code to the Iowa Environmental Mesonet.")
+
+
+def _start(airport: Airport, years: int, name: str) -> None:
+    st.session_state.download_outcome = ""
+    st.session_state.own_download = start_download(airport.icao, years, name)
+    controls.fold(_TITLE)
+
+
+@st.fragment(run_every=0.5)
+def _monitor(runs: list[Run]) -> None:
+    for run in runs:
+        if not run.is_active:
+            _ended(run)
+            st.rerun()
+        latest = [{"share": 0.0, "words": "Starting" if run.status == "running" else "Waiting"}, *jobs.events(run)][-1]
+        st.progress(latest["share"], escape(str(latest["words"])))
+        st.button("Cancel", key=f"cancel_{run.id}", on_click=run.cancel)
+
+
+def _ended(run: Run) -> None:
+    if not run.has_results:
+        st.session_state.download_outcome = run.error
+        return
+    empty = ", ".join(map(str, run.manifest["empty_years"]))
+    st.session_state.download_outcome = f"The archive has no reports for {empty}." * bool(empty)
+    # Another's download only joins the list of sites.
+    if run == st.session_state.get("own_download"):
+        state.attempt(partial(choose_site, run.title))

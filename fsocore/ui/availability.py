@@ -1,0 +1,112 @@
+"""The Availability page's target, answer and evidence."""
+
+from functools import partial
+
+import streamlit as st
+
+from fsocore.availability import data_sheets, numbers, sheets
+from fsocore.availability.figures import NINES_PCT
+from fsocore.availability.result import Availability, site_availability
+from fsocore.charts.availability import coverage_map, result_charts
+from fsocore.quantities import TARGET
+from fsocore.reports.availability import DOCUMENTS
+from fsocore.tables.sheet import Sheet
+from fsocore.ui import controls, state
+from fsocore.ui.chart_grid import chart_grid
+from fsocore.ui.text import escape, markdown_table
+from fsocore.ui.weather_panel import MODELS_TITLE, model_controls
+from fsocore.weather.record import Record
+
+_ALERTS = {"meets": st.success, "fails": st.error}
+_BUTTONS = {".html": "Report", ".xlsx": "xlsx", ".csv": "CSV"}
+_HELP = {
+    "Downtime a year": "Below it, the range in which the site's long-run downtime lies, with 95% confidence.",
+    "By other assumptions": "The lowest and the highest availability in the table below.",
+}
+_MOST_SKIPPED_SHOWN = 30
+
+
+def target_panel() -> float:
+    def choose(text: object) -> None:
+        st.session_state.target_pct = TARGET.check(str(text).strip(" %").replace(",", "."))
+
+    state.take_from_url("target_pct", choose)
+    target_pct: float = st.session_state.setdefault("target_pct", 99.9)
+    options = [numbers.target(pct) for pct in sorted({*NINES_PCT, 99.5, 99.95, 99.999, target_pct})]
+    st.selectbox(
+        "Availability target",
+        options,
+        options.index(numbers.target(target_pct)),
+        help=f"{TARGET.help} Choose one, or type your own.",
+        accept_new_options=True,
+        **controls.bound("target", numbers.target(target_pct), lambda text: state.attempt(partial(choose, text))),
+    )
+    controls.folded(st.expander, MODELS_TITLE, model_controls, lambda name, value: state.update(**{name: value}))
+    return target_pct
+
+
+def result_for(record: Record, target_pct: float) -> Availability:
+    scenario = state.scenario()
+    settings = {"visibility_kind": scenario.weather.visibility_kind, "model": scenario.model}
+    return site_availability(record, scenario.link, scenario.models, target_pct=target_pct, **settings)
+
+
+def answer(result: Availability) -> None:
+    is_synthetic = result.record.origin.kind == "synthetic"
+    lead = result.verdict.upper() + " (demonstration only)" * is_synthetic
+    _ALERTS.get(result.verdict, st.warning)(f"**{lead}.** {escape(result.reason)}")
+    row = st.container(horizontal=True, key="figures")
+    for label, value, beside in sheets.headline(result):
+        row.metric(label, value, beside, delta_color="off", delta_arrow="off", border=True, help=_HELP.get(label))
+    st.caption(escape(data_sheets.record_line(result)))
+    spread, goals = st.columns([6, 5], gap="medium")
+    spread.markdown(_table(sheets.spread(result)))
+    goals.markdown(_table(sheets.goals(result)))
+    notes = [*result.caveats, *[data_sheets.FOREST_NOTE] * (not result.assumed.model)]
+    goals.caption("\n".join(f"- {escape(note)}" for note in notes))
+
+
+def evidence(result: Availability) -> None:
+    chart_grid(result_charts(result), "availability")
+    st.markdown(f"**Outages.** {sheets.outage_summary(result)}")
+    for column, sheet in zip(
+        st.columns(3, gap="medium"),
+        (sheets.causes(result), sheets.outages(result, 4), sheets.years(result)),
+        strict=True,
+    ):
+        column.markdown(_table(sheet))
+    controls.folded(st.expander, "Itemised budget and method", _budget, result)
+
+
+def _budget(result: Availability) -> None:
+    table, method = st.columns(2, gap="medium")
+    table.markdown(_table(sheets.link_budget(result)))
+    method.markdown("\n\n".join(data_sheets.METHOD))
+
+
+def quality_panel(result: Availability) -> None:
+    st.subheader("The data", anchor=False)
+    facts, coverage = st.columns(2, gap="medium")
+    facts.markdown(_table(data_sheets.quality(result)))
+    with coverage:
+        chart_grid([coverage_map(result)], "coverage")
+        st.markdown(_table(data_sheets.gaps(result)))
+    st.markdown(_table(data_sheets.skipped(result), _MOST_SKIPPED_SHOWN))
+
+
+def download_buttons(result: Availability) -> None:
+    for ending, label in _BUTTONS.items():
+        st.download_button(
+            label,
+            partial(DOCUMENTS[ending], result),
+            f"availability{ending}",
+            help="A page to print and sign." if ending == ".html" else "Every table and curve of this result.",
+            type="primary" if ending == ".html" else "secondary",
+            icon=":material/download:",
+            key=f"download{ending}",
+            on_click="ignore",
+        )
+
+
+def _table(sheet: Sheet, most_rows: int | None = None) -> str:
+    return markdown_table([list(map(escape, row)) for row in sheet.text(most_rows)]) if sheet.rows else ""
