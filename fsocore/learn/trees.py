@@ -78,7 +78,7 @@ class Trees:
         rows = np.ascontiguousarray(rows, np.float32)
         if rows.ndim != 2 or rows.shape[1] != self._feature_count:
             raise ModelError(f"The model takes {self._feature_count} columns, not shape {rows.shape}.")
-        mean, spread = np.zeros(len(rows)), np.zeros(len(rows))
+        sums, squares = np.zeros(len(rows)), np.zeros(len(rows))
         kernel = kernel_for(len(rows) * len(self._roots))
 
         def evaluate(start: int) -> None:
@@ -89,8 +89,8 @@ class Trees:
                 self._roots,
                 self._feature_bits,
                 rows[chunk].ravel(),
-                mean[chunk],
-                spread[chunk],
+                sums[chunk],
+                squares[chunk],
             )
 
         if len(rows) > _CHUNK_ROWS:
@@ -99,7 +99,8 @@ class Trees:
                 list(pool.map(evaluate, range(0, len(rows), _CHUNK_ROWS)))
         elif len(rows):
             evaluate(0)
-        return mean, spread
+        mean = sums / len(self._roots)
+        return mean, np.sqrt(np.maximum(squares / len(self._roots) - mean * mean, 0))
 
 
 def levels(left: NDArray[np.intp], right: NDArray[np.intp]) -> list[NDArray[np.intp]]:

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from pandas.tseries.api import guess_datetime_format
 
 from fsocore.errors import QuestionError, quote
@@ -15,6 +16,7 @@ _ZONE = r"(:\d\d(?:\.\d+)?)\s*(Z|UTC|GMT|(?:UTC|GMT)?[+-][01]\d(?::?[0-5]\d)?)$"
 _YEAR_LAST = r"^(\d{1,2})[./-](\d{1,2})[./-](\d{4}|\d\d)\b"
 # Counts that stand for times: least and greatest value, unit and origin.
 _COUNTS = ((1e4, 8e4, "D", "1899-12-30"), (1e8, 1.9e9, "s", "unix"), (2.2e11, 4e12, "ms", "unix"))
+_BARE = r"(19|20)\d{10}"
 _MAX_SPELLINGS = 6
 
 
@@ -23,8 +25,8 @@ def read_times(cells: "pd.Series[str]", date_order: str | None = None) -> "pd.Se
     texts = cells.str.strip()
     if _has_zones(texts):
         texts = texts.str.replace(_ZONE, r"\1", regex=True)
-    with suppress(pa.ArrowInvalid):  # Not every cell is an ISO time.
-        return pd.Series(pa.array(texts).cast(pa.timestamp("us")).to_numpy(zero_copy_only=False), index=texts.index)
+    if (times := _all_iso(texts)) is not None:
+        return times
     if texts.str.fullmatch(r"\d+([.,]\d+)?").mean() > 0.5:
         counts = pd.to_numeric(texts.str.replace(",", "."), errors="coerce")
         for least, greatest, unit, origin in _COUNTS:
@@ -56,6 +58,18 @@ def read_offsets(cells: "pd.Series[str]") -> "pd.Series[pd.Timedelta] | None":
         pd.Timestamp(f"2000-01-01T00:00{zone.lstrip('UTCGM') or 'Z'}").utcoffset() if zone else None for zone in zones
     ]
     return pd.Series(pd.to_timedelta(pd.Series(offsets, dtype=object)).to_numpy()[codes], index=cells.index)
+
+
+def _all_iso(texts: "pd.Series[str]") -> "pd.Series[pd.Timestamp] | None":
+    """Arrow reads a column of nothing but ISO times, with or without their punctuation, ten times as fast."""
+    column = pa.chunked_array(texts)
+    if texts[:1].str.fullmatch(_BARE).any() and texts.str.fullmatch(_BARE).all():
+        for place, mark in ((10, ":"), (8, " "), (6, "-"), (4, "-")):
+            column = pc.binary_replace_slice(column, place, place, mark)
+    with suppress(pa.ArrowInvalid):
+        column[:100].cast(pa.timestamp("us"))
+        return pd.Series(column.cast(pa.timestamp("us")).to_numpy(), index=texts.index)
+    return None
 
 
 def _has_zones(texts: "pd.Series[str]") -> bool:

@@ -3,8 +3,10 @@
 Archives repeat the same few thousand groups, so each is matched once, and all reports are then read together.
 """
 
+import os
 import re
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import reduce
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -22,7 +24,7 @@ if TYPE_CHECKING:
 REPORT_START = r"\b[A-Z][A-Z0-9]{3} +(?:COR +)?\d{6}Z\b"
 _RESPELLINGS = (*PARTED_SIGNS, ("=", " = "))
 _STATION = re.compile(r"[A-Z][A-Z0-9]{3}")
-_CHUNK_ROWS = 1 << 18
+_CHUNK_ROWS = 1 << 15
 Places = NDArray[np.intp]
 
 
@@ -56,7 +58,9 @@ def parse_metar(text: str) -> Metar:
 
 
 def parse_metars(texts: "pd.Series[str]") -> Metar:
-    chunks = [_parse_chunk(texts.iloc[start : start + _CHUNK_ROWS]) for start in range(0, len(texts), _CHUNK_ROWS)]
+    parts = [texts.iloc[start : start + _CHUNK_ROWS] for start in range(0, len(texts), _CHUNK_ROWS)]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        chunks = list(pool.map(_parse_chunk, parts))
     return Metar(*map(np.concatenate, zip(*chunks, strict=True)))
 
 

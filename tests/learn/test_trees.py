@@ -55,11 +55,11 @@ def test_concurrent_callers_get_the_same_answer():
     assert all(np.array_equal(answer, answers[0]) for answer in answers)
 
 
-def test_the_interpreted_kernel_equals_the_compiled_one(monkeypatch):
+def test_the_numpy_walk_equals_the_compiled_one(monkeypatch):
     _, trees, rng = fitted(14)
     rows = rng.normal(size=(20, 14))
     answers = []
     for walks in (10**6, 0):
         monkeypatch.setattr(tree_kernel, "_walks_before_compiling", walks)
         answers.append(trees.mean_and_spread(rows))
-    np.testing.assert_allclose(*answers, rtol=1e-12)
+    np.testing.assert_array_equal(*answers)
