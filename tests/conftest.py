@@ -7,6 +7,7 @@ from click.testing import CliRunner
 from hypothesis import settings
 
 from fsocore.cli.main import commands
+from tests.weather.iem_server import iem_server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
@@ -17,7 +18,19 @@ def shared_home(tmp_path_factory):
     """No test touches the user's own runs."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("FSOCORE_HOME", str(tmp_path_factory.mktemp("home")))
+        # Nor the real archive: this address cannot be asked for anything.
+        patch.setenv("FSOCORE_IEM_URL", "unset")
         yield
+
+
+@pytest.fixture
+def iem(monkeypatch, empty_home):
+    with iem_server() as server:
+        monkeypatch.setenv("FSOCORE_IEM_URL", server.url)
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        monkeypatch.setattr("fsocore.weather.iem.PAUSE_S", 0)
+        monkeypatch.setattr("fsocore.weather.iem.RETRY_WAITS_S", (0, 0, 0))
+        yield server
 
 
 @pytest.fixture

@@ -34,8 +34,8 @@ def test_generated_pages_are_current():
 @pytest.mark.parametrize(
     "page", [ROOT / "README.md", DOCS / "commands.md", DOCS / "measurements.md"], ids=lambda page: page.name
 )
-def test_the_documented_commands_run(page, examples, run):
-    commands = re.findall(r"fsocore ((?:plan|predict|dataset|train|explain|runs).*)", "".join(blocks(page, "sh")))
+def test_the_documented_commands_run(page, examples, run, iem):
+    commands = re.findall(r"fsocore ((?:plan|predict|availability|weather|dataset|train|explain|runs).*)", "".join(blocks(page, "sh")))
     assert commands
     for command in commands:
         assert run(*shlex.split(command)).exit_code == 0, command

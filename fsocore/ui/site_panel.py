@@ -16,10 +16,8 @@ _UPLOAD = ""
 
 
 def choose_site(name: str) -> None:
-    if name != _UPLOAD:
-        record = sites.open_site(name)
-        name = name.strip().lower() if name.strip().lower() in sites.BUILT_IN else record.origin.name
-    st.session_state.site = name
+    # Opened later: a slow callback is cut short by the user's next click, and the choice would be lost.
+    st.session_state.site = name and sites.find_site(name)
 
 
 def query() -> dict[str, str]:

@@ -12,7 +12,7 @@ from fsocore.physics.conditions import Cause, Conditions
 from fsocore.weather.record import HOUR_S, Origin, Record
 
 _ZONE, _AHEAD_S = "Asia/Baghdad", 3 * HOUR_S
-_YEAR, _DAYS, _REPORTS_A_DAY = "2001", 365, 48
+_YEAR, _DAYS, _REPORTS_A_DAY = "2021", 365, 48
 _CEILING_KM, _NAMED_UNDER_KM = 10.0, 5.0
 
 

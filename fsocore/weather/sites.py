@@ -41,17 +41,23 @@ def kept_sites() -> list[str]:
     return sorted(names, key=str.casefold)
 
 
+def find_site(name: str) -> str:
+    """A site's name as it is listed, from any case or spacing."""
+    if _key(name) in BUILT_IN:
+        return _key(name)
+    if not _path(name).exists():
+        hint = did_you_mean(name, [*kept_sites(), *BUILT_IN])
+        raise SiteError(f"There is no site {quote(name)}.{hint} `fsocore weather sites` lists them.")
+    with _opening(name):
+        return str(_about(_path(name))["origin"]["name"])
+
+
 def open_site(name: str) -> Record:
     """A kept site, or a built-in one: jfk, lga, ewr or iraq."""
-    if _key(name) in BUILT_IN:
-        return _built_in(_key(name))
-    if not (path := _path(name)).exists():
-        known = [*kept_sites(), *BUILT_IN]
-        raise SiteError(
-            f"There is no site {quote(name)}.{did_you_mean(name, known)} `fsocore weather sites` lists them."
-        )
+    if (name := find_site(name)) in BUILT_IN:
+        return _built_in(name)
     with _opening(name):
-        return _load(path, path.stat().st_mtime_ns)
+        return _load(_path(name), _path(name).stat().st_mtime_ns)
 
 
 def check_new_name(name: str, replace_existing: bool = False) -> str:
@@ -88,14 +94,13 @@ def delete_site(name: str) -> None:
 
 def default_site() -> str | None:
     """The site that the user chose to open by default, if it is still there."""
-    with suppress(OSError, UnicodeError):
-        key = _key((_folder() / "default.txt").read_text(encoding="utf-8"))
-        return next((name for name in (*BUILT_IN, *kept_sites()) if _key(name) == key), None)
+    with suppress(OSError, UnicodeError, SiteError):
+        return find_site((_folder() / "default.txt").read_text(encoding="utf-8"))
     return None
 
 
 def set_default_site(name: str) -> None:
-    open_site(name)
+    name = find_site(name)
     with writing(_folder()):
         _folder().mkdir(parents=True, exist_ok=True)
         with replacing(_folder() / "default.txt") as draft:
