@@ -35,7 +35,9 @@ def test_generated_pages_are_current():
     "page", [ROOT / "README.md", DOCS / "commands.md", DOCS / "measurements.md"], ids=lambda page: page.name
 )
 def test_the_documented_commands_run(page, examples, run, iem):
-    commands = re.findall(r"fsocore ((?:plan|predict|availability|weather|dataset|train|explain|runs).*)", "".join(blocks(page, "sh")))
+    commands = re.findall(
+        r"fsocore ((?:plan|predict|availability|weather|dataset|train|explain|runs).*)", "".join(blocks(page, "sh"))
+    )
     assert commands
     for command in commands:
         assert run(*shlex.split(command)).exit_code == 0, command

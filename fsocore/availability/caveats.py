@@ -14,6 +14,7 @@ _OF_KIND = {
     "model output": "This is a weather model's output, not observations. Models often miss fog.",
 }
 _WELL_COVERED_PCT = 99
+_MATTERS_FROM = 1.1
 
 
 def caveats(figures: Figures) -> Iterator[str]:
@@ -24,6 +25,11 @@ def caveats(figures: Figures) -> Iterator[str]:
         yield (
             f"The record does not stand for a year: it has {quality.shortfall}. "
             "The figures hold for the time observed only."
+        )
+    elif figures.balanced_hours > _MATTERS_FROM * figures.outage_hours:
+        yield (
+            "The record has more of the good months or hours than of the bad. With all given equal weight, the link "
+            f"is down {numbers.hours(figures.a_year(figures.balanced_hours) or 0)} a year."
         )
     if short := too_short(figures):
         yield short
@@ -38,6 +44,11 @@ def caveats(figures: Figures) -> Iterator[str]:
         yield (
             f"The link needs better visibility than the record's highest, {numbers.visibility(quality.ceiling_km)}, "
             f"which may be only a lower bound. Its {numbers.hours(figures.ceiling_hours)} count as down."
+        )
+    if figures.outage_hours + quality.unreadable_hours > _MATTERS_FROM * figures.outage_hours:
+        yield (
+            f"About {numbers.hours(quality.unreadable_hours)} of reports have a visibility that cannot be read. "
+            "See the skipped lines: they may be the worst weather."
         )
     if quality.coverage_pct < _WELL_COVERED_PCT:
         worst_pct = 100 * (figures.observed_hours - figures.outage_hours) / quality.period_hours

@@ -135,4 +135,4 @@ def _alternatives(
     elif quality.floor_km <= _FLOOR_DOUBTED_UP_TO_KM:
         # Many archives write "under 400 m" as 400 m.
         at_floor = states.conditions.visibility_km == quality.floor_km
-        yield other("Record", "Lowest reading taken as a bound", np.where(at_floor, np.inf, total), True)
+        yield other("Record", "Lowest reading as a bound", np.where(at_floor, np.inf, total), True)

@@ -36,6 +36,7 @@ class Quality:
     ceiling_km: float
     ceiling_hours: float
     bound_hours: float
+    unreadable_hours: float
     shortfall: str
 
     @property
@@ -51,13 +52,14 @@ def assess(record: Record, timeline: Timeline) -> Quality:
     values_km = visibility_km[~record.is_upper_bound] if not record.is_upper_bound.all() else visibility_km
     floor_km, ceiling_km = float(values_km.min()), float(values_km.max())
     first, last = record.local(record.times_s[[0, -1]]).to_pydatetime()
+    step_min = float(np.median(np.diff(record.times_s))) / 60
     return Quality(
         reports=len(record),
         first=first,
         last=last,
         period_hours=(record.end_s - int(record.times_s[0])) / HOUR_S,
         observed_hours=float(durations_s.sum() / HOUR_S),
-        usual_step_min=float(np.median(np.diff(record.times_s))) / 60,
+        usual_step_min=step_min,
         hold_min=record.hold_s / 60,
         coverage=share(observed, timeline.by_month_and_hour(timeline.period_hourly)),
         long_gaps=int(np.count_nonzero(gaps_h >= LONG_GAP_H)),
@@ -69,6 +71,7 @@ def assess(record: Record, timeline: Timeline) -> Quality:
         ceiling_km=ceiling_km,
         ceiling_hours=float(durations_s[visibility_km == ceiling_km].sum() / HOUR_S),
         bound_hours=float(durations_s[record.is_upper_bound].sum() / HOUR_S),
+        unreadable_hours=sum(entry.count for entry in record.origin.skipped if entry.is_unreadable) * step_min / 60,
         shortfall=_shortfall(observed),
     )
 
@@ -79,7 +82,7 @@ def _shortfall(observed_h: Floats) -> str:
     by_hour = times_seen.mean(axis=0)
     thin_hours = by_hour < by_hour.max() / 2
     by_month = times_seen[:, ~thin_hours].mean(axis=1)
-    thin_months = (by_month < 0.5) | (by_month < np.median(by_month) / 4)
+    thin_months = (by_month < 0.5) | (by_month < 0.4 * np.sort(by_month)[-3])
     parts = []
     if thin_months.all():
         return "too little of every month"

@@ -36,7 +36,7 @@ def headline(result: Availability) -> list[tuple[str, str, str]]:
             f"{LEVEL_PCT}%: {low.removesuffix(' h')} to {high}",
         ),
         (
-            "By other assumptions",
+            "Other assumptions",
             numbers.percent(min(readings_pct)),
             f"up to {numbers.percent(max(readings_pct))}",
         ),
@@ -46,7 +46,7 @@ def headline(result: Availability) -> list[tuple[str, str, str]]:
             result.worst_month.name if result.outage_hours else "no outage in any",
         ),
         (
-            f"Longest link for {numbers.target(result.target_pct)}",
+            f"Longest for {numbers.target(result.target_pct)}",
             numbers.length(result.max_length_km),
             f"{word} {numbers.length(model.max_length_km)}",
         ),
@@ -54,7 +54,7 @@ def headline(result: Availability) -> list[tuple[str, str, str]]:
 
 
 def spread(result: Availability) -> Sheet:
-    longest = Field("max_length_km", f"Longest for {numbers.target(result.target_pct)}", numbers.length)
+    longest = Field("max_length_km", "Longest link", numbers.length)
     fields = [Field("assumption", "Assumption"), _UP, Field("hours_a_year"), _DOWN, longest]
     if not result.quality.shortfall:
         fields[2:4] = Field("hours_a_year", "Down a year", numbers.hours), Field("outage_hours")

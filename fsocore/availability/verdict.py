@@ -8,6 +8,8 @@ from fsocore.availability.confidence import LEVEL_PCT
 from fsocore.availability.figures import Figures
 
 Verdict = Literal["meets", "marginal", "unproven", "fails"]
+# No change of terminal gains more than this.
+_FEASIBLE_DB = 40
 
 
 def judge(figures: Figures) -> tuple[Verdict, str]:
@@ -32,6 +34,8 @@ def why_unproven(figures: Figures) -> str:
         return f"The record does not stand for a year: it has {figures.quality.shortfall}."
     if figures.record.origin.kind == "model output":
         return "The record is a weather model's output, which often misses fog, and not observations."
+    if figures.quality.floor_km == figures.quality.ceiling_km and not figures.quality.bound_hours:
+        return "The visibility never changes, as from a sensor that is stuck."
     return too_short(figures)
 
 
@@ -50,6 +54,7 @@ def _doubts(figures: Figures) -> Iterator[tuple[float, str]]:
     yield figures.hours_short_of_margin, f"with the required {figures.link.required_margin_db:g} dB in hand"
     yield figures.by_model.outage_hours, f"by the {figures.model_word}"
     yield figures.balanced_hours, "with every month and hour given equal weight"
+    yield figures.outage_hours + figures.quality.unreadable_hours, "with the unreadable reports taken as down"
     for reading in figures.spread:
         if reading.is_doubt:
             is_model = reading.topic.endswith("model")
@@ -60,7 +65,11 @@ def _mend(figures: Figures) -> str:
     goal = figures.goal(figures.target_pct)
     if goal.max_length_km:
         longest, margin = numbers.length(goal.max_length_km), numbers.margin(goal.extra_margin_db)
-        return f"That needs a link of at most {longest}, or {margin} margin."
+        return (
+            f"That needs a link of at most {longest}"
+            + f", or {margin} margin" * (goal.extra_margin_db <= _FEASIBLE_DB)
+            + "."
+        )
     if not figures.reaches_target(figures.quality.bound_hours):
         return "No length can be shown to reach it, because too many reports give only an upper bound on visibility."
     return "No length reaches it with this equipment."

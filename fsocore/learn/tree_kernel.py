@@ -53,7 +53,7 @@ def walk_together(
 ) -> None:
     """Every row down every tree at once."""
     nodes = np.repeat(roots.astype(np.uint64), len(sums))
-    first_cells = np.tile(np.arange(0, len(cells), len(cells) // len(sums), np.uint64), len(roots))
+    first_cells = np.tile(np.arange(0, len(cells), len(cells) // len(sums), dtype=np.uint64), len(roots))
     walking = np.arange(len(nodes))
     while len(walking := walking[links[2 * nodes[walking] + 1] != 0]):
         nodes[walking] = _child(values, links, cells, nodes[walking], first_cells[walking], np.uint64(feature_bits))

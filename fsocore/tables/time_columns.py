@@ -10,10 +10,12 @@ from fsocore.tables.numbers import is_missing
 from fsocore.tables.read import Table
 from fsocore.tables.times import read_times
 
-_TIME_NAME = re.compile(r"(local|utc|unix)?(date|time|valid$|unix|epoch|elapsed|datum|zeit|fecha)")
+_TIME_NAME = re.compile(
+    r"(local|utc|unix)?(date|time|valid$|unix|epoch|elapsed|datum|zeit|fecha|messdatum|yyyymm|aaaamm)"
+)
 _CLOCK = r"(\d{1,2})(?::(\d\d)(:\d\d(?:\.\d+)?)?|\.(\d\d)\.(\d\d))(\s*[aApP][mM])?"
 _NUMBER = r"[-+]?\d*[.,]?\d*([eE][-+]?\d+)?"
-_PARTS = {"year": "yy yyyy yr", "month": "mm mo", "day": "dd", "hour": "hh hr", "minute": "mi", "second": "ss"}
+_PARTS = {"year": "yy yyyy yr", "month": "mm mo", "day": "dd dy", "hour": "hh hr", "minute": "mi", "second": "ss"}
 _PART_OF_NAME = {name: part for part, others in _PARTS.items() for name in (part, *others.split())}
 # These could mean something else, so they count only if their values keep rising or falling.
 _COUNTING_NAMES = ("t", "ts", "tsec", "seconds", "secs", "minutes", "hours", "mjd", "jd", "doy", "julianday")
@@ -29,7 +31,7 @@ class FoundTimes(NamedTuple):
 
 def find_times(table: Table, date_order: str | None = None) -> FoundTimes | None:
     samples = {str(header): _sample(cells) for header, cells in table.cells.items()}
-    part_headers = {_PART_OF_NAME[squash(header)]: header for header in samples if squash(header) in _PART_OF_NAME}
+    part_headers = {_PART_OF_NAME[_bare(header)]: header for header in samples if _bare(header) in _PART_OF_NAME}
     if dated := [header for header, sample in samples.items() if _holds_dates(sample, header)]:
         # Beside the time of each row there may be a date that seldom changes, such as a calibration's.
         header = max(dated, key=lambda header: (samples[header].nunique(), _is_time_name(header)))
@@ -41,7 +43,10 @@ def find_times(table: Table, date_order: str | None = None) -> FoundTimes | None
         parts = {part: pd.to_numeric(table.cells[header], errors="coerce") for part, header in part_headers.items()}
         parts["year"] = parts["year"].mask(parts["year"] < 69, parts["year"] + 2000)
         times = pd.to_datetime(pd.DataFrame(parts), errors="coerce")
-        return FoundTimes(times, list(part_headers.values())) if times.notna().any() else None
+        if times.isna().all():
+            return None
+        used = list(part_headers.values())
+        return FoundTimes(times, used) if "hour" in parts else _with_clock(table, times, used, samples, {})
     return None
 
 
@@ -57,6 +62,10 @@ def find_counter(table: Table) -> tuple[str, bool] | None:
             if len(sample) and sample.str.fullmatch(_CLOCK).mean() > 0.5:
                 return str(header), False
     return None
+
+
+def _bare(header: str) -> str:
+    return re.sub("(utc|gmt|lst|local)$", "", squash(header))
 
 
 def _as_numbers(cells: "pd.Series[str]") -> "pd.Series[float]":
@@ -95,9 +104,11 @@ def _with_clock(
     for header, sample in samples.items():
         if header not in used and len(sample) and sample.str.fullmatch(_CLOCK).mean() > 0.5:
             clock = table.cells[header].str.strip().str.replace(r"^(\d+)\.(\d\d)\.", r"\1:\2:", regex=True)
+            for half in (name for name, own in samples.items() if len(own) and own.str.fullmatch("(?i)[ap]m").all()):
+                clock = clock + " " + table.cells[half].str.strip()
             return FoundTimes(dates + (read_times("2000-01-01 " + clock) - pd.Timestamp("2000")), [*used, header])
-    for header in (header for header in samples if header not in used and squash(header) in ("time", "hhmm")):
-        hours, minutes = divmod(pd.to_numeric(table.cells[header], errors="coerce"), 100)
+    for header in (header for header in samples if header not in used and _bare(header) in ("time", "hhmm", "hrmn")):
+        hours, minutes = divmod(pd.to_numeric(table.cells[header].str.rstrip("Zz"), errors="coerce"), 100)
         if 1 <= hours.max() <= 24 and minutes.max() < 60:
             return FoundTimes(dates + pd.to_timedelta(60 * hours + minutes, "min"), [*used, header])
     if header := part_headers.get("hour", ""):

@@ -27,6 +27,15 @@ def read_times(cells: "pd.Series[str]", date_order: str | None = None) -> "pd.Se
         texts = texts.str.replace(_ZONE, r"\1", regex=True)
     if (times := _all_iso(texts)) is not None:
         return times
+    texts = texts.str.replace(r"^((?:19|20)\d\d)(0[1-9]|1[0-2])([0-3]\d)([0-2]\d)$", r"\1-\2-\3 \4:00", regex=True)
+    if texts.str.contains("[A-SU-Za-z]").any():
+        # A zone's abbreviation can mean several zones, so the clock is kept as written.
+        texts = (
+            texts.str.replace(r" [A-Z]{2,3}T$", "", regex=True)
+            .str.title()
+            .str.replace("Am", "AM")
+            .str.replace("Pm", "PM")
+        )
     if texts.str.fullmatch(r"\d+([.,]\d+)?").mean() > 0.5:
         counts = pd.to_numeric(texts.str.replace(",", "."), errors="coerce")
         for least, greatest, unit, origin in _COUNTS:
@@ -91,9 +100,12 @@ def _year_first(texts: "pd.Series[str]", date_order: str | None) -> "pd.Series[s
     if date_order:
         day_first = DATE_ORDER.check(date_order) == "day-first"
     else:
-        first, second = (
-            year_last.str.replace(_YEAR_LAST + ".*", part, regex=True).astype(int) for part in (r"\1", r"\2")
+        first, second, last = (
+            year_last.str.replace(_YEAR_LAST + ".*", part, regex=True).astype(int) for part in (r"\1", r"\2", r"\3")
         )
+        if last.max() <= 31 and last.nunique() > max(first.nunique(), second.nunique(), 2):
+            doubt = f"Dates such as {quote(year_last.iloc[0])} seem to start with the year. Write it in full, or if not"
+            raise QuestionError(doubt, DATE_ORDER.name, DATE_ORDER.options)
         day_first = bool((first > 12).any())
         if day_first == (second > 12).any() and (first != second).any():
             example = year_last[first != second].iloc[0]

@@ -38,7 +38,10 @@ def workbook_lines(data: bytes, count: int | None = None) -> list[str]:
 
 def _sheets(data: bytes) -> dict[str, CalamineSheet]:
     if zipfile.is_zipfile(io.BytesIO(data)):
-        check_bytes(sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist()))
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        if not {"[Content_Types].xml", "mimetype", "xl/workbook.xml"} & set(archive.namelist()):
+            raise TableError("It is a zip archive. Unzip it, and give the files inside.")
+        check_bytes(sum(member.file_size for member in archive.infolist()))
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
     sheets = {name: workbook.get_sheet_by_name(name, load_merged_cells=False) for name in workbook.sheet_names}
     for sheet in sheets.values():

@@ -21,7 +21,7 @@ _ALERTS = {"meets": st.success, "fails": st.error}
 _BUTTONS = {".html": "Report", ".xlsx": "xlsx", ".csv": "CSV"}
 _HELP = {
     "Downtime a year": "Below it, the range in which the site's long-run downtime lies, with 95% confidence.",
-    "By other assumptions": "The lowest and the highest availability in the table below.",
+    "Other assumptions": "The lowest and the highest availability in the table below.",
 }
 _MOST_SKIPPED_SHOWN = 30
 
@@ -55,11 +55,11 @@ def answer(result: Availability) -> None:
     is_synthetic = result.record.origin.kind == "synthetic"
     lead = result.verdict.upper() + " (demonstration only)" * is_synthetic
     _ALERTS.get(result.verdict, st.warning)(f"**{lead}.** {escape(result.reason)}")
-    row = st.container(horizontal=True, key="figures")
+    row = st.container(horizontal=True, key="five_figures")
     for label, value, beside in sheets.headline(result):
         row.metric(label, value, beside, delta_color="off", delta_arrow="off", border=True, help=_HELP.get(label))
     st.caption(escape(data_sheets.record_line(result)))
-    spread, goals = st.columns([6, 5], gap="medium")
+    spread, goals = st.columns([7, 5], gap="medium")
     spread.markdown(_table(sheets.spread(result)))
     goals.markdown(_table(sheets.goals(result)))
     notes = [*result.caveats, *[data_sheets.FOREST_NOTE] * (not result.assumed.model)]

@@ -28,6 +28,7 @@ _STYLE = """<style>
 [data-testid="stMetric"] > div { padding: 0.5rem 0.9rem; }
 .st-key-link_row > div:not(:last-child) { min-width: 20rem; }
 .st-key-figures > div { flex: 1 1 11rem; }
+.st-key-five_figures > div { flex: 1 1 9.5rem; min-width: 0; }
 [data-stale="true"] { opacity: 1 !important; }
 </style>"""
 

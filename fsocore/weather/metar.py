@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 # A station and its time group: what tells a report from other text.
 REPORT_START = r"\b[A-Z][A-Z0-9]{3} +(?:COR +)?\d{6}Z\b"
-_RESPELLINGS = (*PARTED_SIGNS, ("=", " = "))
+_RESPELLINGS = (*PARTED_SIGNS, ("=", " = "), (" SM ", "SM "))
 _STATION = re.compile(r"[A-Z][A-Z0-9]{3}")
 _CHUNK_ROWS = 1 << 15
 Places = NDArray[np.intp]

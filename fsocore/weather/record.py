@@ -31,6 +31,13 @@ class Skipped:
     count: int
     first_lines: tuple[int, ...] = ()
 
+    @property
+    def is_unreadable(self) -> bool:
+        """A visibility that was written but not understood. Odd spellings gather in the worst weather."""
+        return any(
+            words in self.reason for words in ("not a number", "out of range", "no visibility group", "fraction")
+        )
+
 
 @dataclass(frozen=True)
 class Origin:

@@ -1,5 +1,6 @@
 """A table's rows as weather in our units, each either usable or skipped with a reason."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
@@ -30,6 +31,12 @@ _NUMBERS = WEATHER | {"precipitation_mm_h": replace(WEATHER["rain_mm_h"], name="
 _NEEDED_FOR_LOSS = ("visibility_km", "precipitation_mm_h", *AMOUNT_OF_CAUSE.values(), "cause")
 # Loggers write these for "no reading". Taken as numbers they would be very clear air.
 _MISSING_VISIBILITY_CODES = (99.9, 99.99, 99.999, 99999)
+_UNDER = r"[<≤]|m ?\d|less than|under|below"
+_AS_REPORTED = re.compile(
+    r"(?:[<≤>≥mp]|less than|under|below|more than|over)? ?"
+    r"(?:(?:(\d) )?(\d\d?)/(2|4|8|16)|(\d{1,5}(?:\.\d\d?)?))\+?",
+    re.ASCII,
+)
 
 
 @dataclass(frozen=True)
@@ -82,7 +89,12 @@ def read_column(table: Table, column: Column, decimal: str | None) -> tuple[Floa
         prefixes="<>≤≥" if is_visibility else "",
     )
     if is_visibility:
-        written[np.isin(written, _MISSING_VISIBILITY_CODES)] = np.nan
+        is_fine_unit = conversion is not None and conversion.scale < 0.1
+        written[np.isin(written, _MISSING_VISIBILITY_CODES[-1:] if is_fine_unit else _MISSING_VISIBILITY_CODES)] = (
+            np.nan
+        )
+        written[unreadable] = by_distinct(table.cells[column.header][unreadable], _reported_number)
+        unreadable &= np.isnan(written)
     return written, unreadable
 
 
@@ -109,7 +121,7 @@ class _Reader:
                 causes |= np.nan_to_num(self._words(name, partial(code_causes, table=table))).astype(np.uint8)
         is_upper_bound = np.zeros(len(self.table), bool)
         if "visibility_km" in self.columns:
-            is_upper_bound |= self._cells("visibility_km").str.lstrip().str.startswith(("<", "≤")).to_numpy()
+            is_upper_bound |= self._cells("visibility_km").str.match(rf"\s*(?:{_UNDER})", case=False).to_numpy()
         metars = parse_metars(self._cells("metar")) if "metar" in self.columns else None
         if metars:
             self._overlay(metars, values, causes, is_upper_bound)
@@ -217,6 +229,14 @@ def _split_precipitation(values: dict[str, Floats], causes: NDArray[np.uint8]) -
         falling = rows & (extra > 0)
         values[name] = np.where(falling, np.nan_to_num(values[name]) + extra, values[name])
         causes[falling] |= int(flag)
+
+
+def _reported_number(text: str) -> float | None:
+    """Visibility as reports write it: 1 3/4, M1/4, less than 100 or 10+."""
+    if not (match := _AS_REPORTED.fullmatch(text.strip().lower())):
+        return None
+    whole, numerator, denominator, plain = match.groups()
+    return float(plain) if plain else int(whole or 0) + int(numerator) / int(denominator)
 
 
 def _month(word: str) -> float:

@@ -108,10 +108,11 @@ def test_verdicts():
         result = judged(record, target_pct=target_pct)
         return f"{result.verdict}: {result.reason}"
 
-    assert verdict(10).startswith("meets")
+    assert verdict(8, 2).startswith("meets")
+    assert "unproven" in (text := verdict(10)) and "stuck" in text
     assert verdict(0.1, 900).startswith("fails")
     assert "marginal" in (text := verdict(0.1, 1100)) and "95% interval" in text
-    assert "unproven" in (text := verdict(10, target_pct=99.99)) and "at least 8.4 years" in text
+    assert "unproven" in (text := verdict(8, 2, target_pct=99.99)) and "at least 8.4 years" in text
     assert "marginal" in (text := verdict(0.45, 100)) and "3 dB in hand" in text
     assert "marginal" in (text := verdict(0.9, 100, causes=Cause.DUST)) and "Esmail" in text
     assert "marginal" in (text := verdict(0.48, 100, humidity_pct=20)) and "dry haze taken as dust" in text

@@ -1,4 +1,5 @@
 import gzip
+import re
 from contextlib import suppress
 
 import numpy as np
@@ -173,3 +174,53 @@ def test_a_damaged_archive_gives_a_result_or_a_message(name, data):
     with suppress(FsoError):
         record = read(text[:start] + patch + text[start + data.draw(st.integers(0, 12)) :])
         assert 0 <= site_availability(record).as_dict()["availability_pct"] <= 100
+
+
+def test_visibility_as_reports_write_it():
+    record = read(table("visibility_mi", ["1 3/4", "M1/4", "10+", "less than 0.5", "M", "1/8"]))
+    assert (record.conditions.visibility_km / 1.609344).round(6).tolist() == [1.75, 0.25, 10, 0.5, 0.125]
+    assert record.is_upper_bound.tolist() == [False, True, False, True, False]
+    assert read(table("visibility_m", [99.9, 99999, 500])).conditions.visibility_km.tolist() == [0.0999, 0.5]
+
+
+def test_unreadable_reports_withhold_approval():
+    for odd, verdict in (("", "meets"), ("-0.25", "marginal")):
+        record = read(table("visibility_mi", [odd if hour % 500 == 0 else 9 + hour % 2 for hour in range(9000)]))
+        assert site_availability(record).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("header", "stamp"),
+    [
+        ("Year,Month,Day,Time", "%Y,%m,%d,%H:%M"),
+        ("YEAR,MO,DY,Hour (UTC)", "%Y,%m,%d,%H"),
+        ("Date,HrMn", "%Y-%m-%d,%H%MZ"),
+        ("Date,Time,Half", "%Y-%m-%d,%I:%M,%p"),
+        ("YYYYMMDD,HH", "%Y%m%d,%H"),
+        ("MESS_DATUM", "%Y%m%d%H"),
+        ("date", "%d-%b-%Y %H:%M"),
+        ("time", "%m/%d/%Y %I:%M %p MST"),
+    ],
+)
+def test_times_as_providers_write_them(header, stamp):
+    times = pd.date_range("2023-01-30", periods=72, freq="h")
+    text = f"{header},vis_km\n" + "".join(f"{at:{stamp}},5\n" for at in times)
+    assert read(text.replace("Jan", "jan").replace("Feb", "feb")).times_s.tolist() == times.as_unit("s").asi8.tolist()
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (table("vis_km", [1, 2]) + table("vis_m", [100, 200], "2021"), "Line 4 is a second header"),
+        (table("vis_km,temp", ["1,9", "2,9"]) + table("temp,vis_km", ["9,1"], "2021"), "second header"),
+        ("date,vis_km\n" + "".join(f"2020-01-0{1 + n // 6},{n}\n" for n in range(1, 12)), "time of day was not found"),
+        ("time,vis_km\n" + "".join(f"23-01-{day} 10:00,5\n" for day in range(10, 20)), "start with the year"),
+        (table("name,vis_km", ["London,1", "London,2", "Dubai,9"]), "2 stations"),
+        (table("Visibility (feet AGL)", [300, 9000, 20000]), "unit is in doubt"),
+        (table("visibility_km", [9999, 9999]), "fewer than two rows"),
+        (re.sub(r"[\d.]+,300,", "9999,300,", ARCHIVES["epw"]), "no visibility"),
+    ],
+)
+def test_what_would_be_misread_is_refused(text, words):
+    with pytest.raises(FsoError, match=words):
+        read(text)

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from datetime import timedelta
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -28,13 +29,17 @@ from fsocore.weather.columns import Column, precedence, recognise, unused_caveat
 from fsocore.weather.metar import REPORT_START
 from fsocore.weather.units import UNITS
 
-_STATION_NAMES: tuple[str, ...]
-_STATION_NAMES = ("climateid", "stationid", "icao", "station", "stn", "stid", "wmoid", "siteid", "site", "locationid")
-_STATION_NAMES += ("location", "airport", "origin", "stationcode", "stationname", "sitename", "sensorid", "city")
+# The surest first.
+_STATION_HEADERS = (
+    "climateid|icao(id|code)?|wmo(id)?|stid|fmisid|numposte?",
+    "(station|stn|site|location|airport|sensor)s?(id|code|no|nr|number)",
+    ".*station|stn|site|location|airport|origin",
+    "(station|site|location|airport)?name|city|town|place",
+)
 _READ_APART = ("visibility_km", "time", "month", "season")
 _OTHER_WORDS = re.compile(r"^(mor|meteorological optical range|visibilit[éeà]|visibilidade?|sichtweite)(?![a-z])", re.I)
 _UNIT_AT_END = re.compile(r"[(\[_ ]([^(\[_ ]+)$")
-_SAMPLE_ROWS = 100
+_SAMPLE_ROWS, _PREAMBLE_LINES = 100, 10
 
 
 def recognise_widely(header: str) -> Column | None:
@@ -55,25 +60,40 @@ def read_any_table(table: Table, first_lines: list[str], answers: Answers) -> La
     times, time_headers = _times(table, recognised, answers, "metar" in columns)
 
     layout = Layout("table", table, times, columns=columns, visibility=visibility).locate()
-    layout.stations, layout.names = cells_named(table, *_STATION_NAMES), cells_named(table, "stationname")
+    layout.stations, layout.names = _stations(table), cells_named(table, "stationname")
     layout.offsets = read_offsets(table.cells[time_headers[-1]])
     if layout.offsets is None and re.search("utc|gmt|unix|epoch", squash(time_headers[0])):
         layout.offsets = UTC
     if visibility and re.search(r"(?<![a-z])mor(?![a-z])", visibility[0].lower()):
         layout.notes.append("The header says MOR. If that is an instrument's 5% range, choose that convention.")
-    opening = squash(first_lines[0]) if first_lines else ""
-    if "utcoffsetseconds" in opening:
-        _as_open_meteo(layout, first_lines, time_headers[0], answers)
+    if site := open_meteo_site(first_lines):
+        _as_open_meteo(layout, site, time_headers[0], answers)
     elif header_named(table, "climateid") and header_named(table, "visibilityflag"):
         layout.format, layout.clock = "Environment Canada", "local standard time"
         layout.hourly_mm = numbers_named(table, answers, "precipamountmm")
-    elif opening.startswith("toa5"):
-        _as_toa5(layout, first_lines[0])
+    elif logger := [line for line in first_lines[:_PREAMBLE_LINES] if squash(line).startswith("toa5")]:
+        _as_toa5(layout, logger[0])
     elif header_named(table, "valid", "validutc") and header_named(table, "station"):
         layout.format, layout.clock = "IEM", "UTC, which IEM gives unless asked otherwise"
     if layout.hourly_mm is None:
         layout.notes += unused_caveats(headers, layout.columns)
     return layout
+
+
+def _stations(table: Table) -> "pd.Series[str] | str":
+    for form in _STATION_HEADERS:
+        for header in (header for header in table.cells.columns if re.fullmatch(form, squash(header))):
+            if not is_missing(table.cells[header][:: 1 + len(table) // _SAMPLE_ROWS]).all():
+                return table.cells[header]
+    return ""
+
+
+def open_meteo_site(first_lines: list[str]) -> dict[str, str] | None:
+    """The two lines about the site that stand above an Open-Meteo table."""
+    for names, values in pairwise(first_lines[:_PREAMBLE_LINES]):
+        if "utcoffsetseconds" in squash(names):
+            return dict(zip(map(squash, _preamble(names)), _preamble(values), strict=False))
+    return None
 
 
 def _metar_header(table: Table) -> str | None:
@@ -142,10 +162,8 @@ def _preamble(line: str) -> list[str]:
     return [cell.strip(' "') for cell in line.split(separator)]
 
 
-def _as_open_meteo(layout: Layout, first_lines: list[str], time_header: str, answers: Answers) -> None:
+def _as_open_meteo(layout: Layout, site: dict[str, str], time_header: str, answers: Answers) -> None:
     table = layout.table
-    names, values = (_preamble(line) for line in [line for line in first_lines if line.strip(",;\t ")][:2])
-    site = dict(zip(map(squash, names), values, strict=False))
     layout.format, layout.kind, layout.shows_dust = "Open-Meteo", "model output", False
     if "locationid" not in site:
         layout.latitudes, layout.longitudes = site.get("latitude", ""), site.get("longitude", "")
@@ -158,8 +176,11 @@ def _as_open_meteo(layout: Layout, first_lines: list[str], time_header: str, ans
         is_other = (table.cells[header] != header).astype(float).where(starts_block).ffill() == 1
         layout.not_reports["the row belongs to another table in the file"] = is_other.to_numpy()
     if not layout.times.dt.minute.dropna().diff().any():
-        totals = (numbers_named(table, answers, name) for name in ("precipitationmm", "precipitationinch"))
-        layout.hourly_mm = np.fmax(next(totals), 25.4 * next(totals))
+        total, rain, showers = (
+            np.fmax(numbers_named(table, answers, f"{name} mm"), 25.4 * numbers_named(table, answers, f"{name} inch"))
+            for name in ("precipitation", "rain", "showers")
+        )
+        layout.hourly_mm = np.fmax(total, np.nan_to_num(rain) + np.nan_to_num(showers))
 
 
 def _as_toa5(layout: Layout, first_line: str) -> None:

@@ -27,11 +27,9 @@ def in_utc(layout: Layout, metars: Metar | None, zone: str | None) -> "tuple[pd.
         return times - offsets.fillna(offsets.mode().min()), True
     if metars and (minutes := _ahead_of_reports(times, metars)) is not None:
         return times - minutes.astype("timedelta64[m]"), True
-    if layout.clock.startswith("UTC"):
-        return times, True
-    if zone:
+    if zone and layout.clock != "UTC":
         return _from_zone(times, zone, layout.clock == "local standard time"), True
-    return times, False
+    return times, layout.clock.startswith("UTC")
 
 
 def _ahead_of_reports(times: "pd.Series[pd.Timestamp]", metars: Metar) -> Floats | None:

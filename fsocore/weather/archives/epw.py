@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fsocore.errors import TableError
+from fsocore.physics.arrays import Floats
 from fsocore.physics.conditions import Cause
 from fsocore.tables.delimited import split_row
 from fsocore.tables.read import table_of
@@ -68,7 +69,7 @@ def read_epw(name: str, lines: "pd.Series[str]", answers: Answers) -> Layout:
         ("wind_m_s", "wind", "ms"),
     ):
         layout.use(quantity, field, unit)
-    _cap_unlimited(table.cells, site[4])
+    table.cells["Visibility"] = _without_codes(table.cells["Visibility"], number["month"], site[4])
     causes = by_distinct(table.cells["codes"], lambda digits: epw_causes(digits) if digits else 0).astype(np.uint8)
     layout.causes = np.where(number["observed"] == 0, causes, 0).astype(np.uint8)
     # Many files code rain alone.
@@ -78,7 +79,12 @@ def read_epw(name: str, lines: "pd.Series[str]", answers: Answers) -> Layout:
     return layout
 
 
-def _cap_unlimited(cells: pd.DataFrame, source: str) -> None:
-    """In the US typical years 777.7 means unlimited. Elsewhere it fills in for no observation."""
-    is_unlimited = cells["Visibility"].isin(_UNLIMITED)
-    cells["Visibility"] = cells["Visibility"].mask(is_unlimited, "160" if re.search("TMY[23]", source.upper()) else "")
+def _without_codes(cells: "pd.Series[str]", months: Floats, source: str) -> "pd.Series[str]":
+    """777.7 means unlimited in the US typical years, and elsewhere fills in for no observation.
+
+    9999 means missing, but in a file written in metres it is also a clear day. A whole month of it is not weather.
+    """
+    is_missing = cells.str.fullmatch(r"9999([.,]0*)?").groupby(months).transform("all").astype(bool)
+    return cells.mask(is_missing, "").mask(
+        cells.isin(_UNLIMITED), "160" if re.search("TMY[23]", source.upper()) else ""
+    )

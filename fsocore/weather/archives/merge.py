@@ -8,13 +8,14 @@ from numpy.typing import NDArray
 
 from fsocore.errors import QuestionError, TableError, quote
 from fsocore.physics.conditions import Conditions
+from fsocore.quantities import counted
 from fsocore.weather.airports import airport_of, find_airport, zone_at
 from fsocore.weather.archives.layout import Answers
 from fsocore.weather.archives.one_file import FileReading, Reports
 from fsocore.weather.archives.stations import Station, aliases_of
 from fsocore.weather.record import Origin, Record, Skipped, SourceFile, local_clock
 
-_STRAY_SHARE = 0.01
+_STRAY_SHARE, _DAY_S = 0.01, 86_400
 # Past both of these, repeated times that disagree are not corrections but another site.
 _MOST_CONFLICTS, _MOST_CONFLICT_SHARE = 100, 0.25
 
@@ -38,10 +39,14 @@ def merge(readings: list[FileReading], files: list[SourceFile], answers: Answers
     }
     rows, conflicts = _one_at_each_time(times_s, columns, is_bound, is_correction)
     repeats = len(times_s) - len(rows)
-    if not station.label and conflicts > max(_MOST_CONFLICTS, _MOST_CONFLICT_SHARE * len(rows)):
+    # Official archives do give two reports for one time, a coded and a decoded one.
+    is_own_table = any(reading.format == "table" for reading in readings)
+    is_by_day = len(set(times_s[rows[:_MOST_CONFLICTS]] % _DAY_S)) == 1 and repeats > len(rows)
+    if conflicts > _MOST_CONFLICT_SHARE * len(rows) and (is_by_day or (is_own_table and conflicts > _MOST_CONFLICTS)):
         raise TableError(
-            f"{_listed(readings)}: {conflicts:,} times have more than one visibility, so the rows seem to come from "
-            "several stations, or to have lost their time of day. Give one station's rows, or add a station column."
+            f"{_listed(readings)}: {counted(conflicts, 'time')} with more than one visibility. The rows seem to come "
+            "from several stations, or their time of day was not found. Add a station column, or write the date and "
+            "time in one column, as in 2024-01-31 15:00."
         )
     if len(rows) < 2:
         raise _too_few(readings, skipped)
@@ -169,6 +174,9 @@ def _origin(
     zone = ""
     if first.is_utc:
         zone = answers.time_zone or first.zone or (airport.zone if airport else zone_at(*place) if place else "UTC")
+    notes = [note for reading in readings for note in reading.notes]
+    if len(readings) > 1 and not station.label:
+        notes.append("The files name no station, and are taken to be from the same one.")
     name = airport.label if airport else station.name or station.label or first.name
     return Origin(
         name,
@@ -181,5 +189,5 @@ def _origin(
         tuple(files),
         tuple(skipped),
         repeats,
-        tuple(dict.fromkeys(note for reading in readings for note in reading.notes)),
+        tuple(dict.fromkeys(notes)),
     )

@@ -14,14 +14,13 @@ from fsocore.weather.columns import recognise
 from fsocore.weather.metar import REPORT_START
 
 UNDATED = (
-    "Its METARs have no month or year, and those are never guessed. "
+    "Its METARs have no month or year before them, and those are never guessed. "
     "Put the date before each report, as in '202401311200 METAR EGLL 311200Z …'."
 )
 _SEPARATORS = r'[,;\t|"]'
 _CLOCK = r'(?:[ T,;\t"]+\d\d?[:,;\t]?\d\d(?::\d\d)?Z?\b)?'
-_DATE = (
-    rf"\d{{12}}(?:\d\d)?Z?|(?:\d{{4}}[-/.,;\t]\d\d?[-/.,;\t]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(?:\d\d)?|\d{{8}}){_CLOCK}"
-)
+_DAY = r"\d{4}[-/.,;\t]\d\d?[-/.,;\t]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(?:\d\d)?|\d\d?[- ][A-Za-z]{3}[- ]\d{4}|\d{8}"
+_DATE = rf"\d{{12}}(?:\d\d)?Z?|(?:{_DAY}){_CLOCK}"
 _LEAD = rf"^(?:\S{{0,8}}[\s,;\"]+)??(?P<time>{_DATE})(?:->|\b|$)"
 # A date and what comes before it fit in this many characters.
 _LEAD_CHARS = 36
@@ -65,12 +64,12 @@ def _split_dates(lines: "pd.Series[str]") -> pd.DataFrame:
 
 
 def _join_wrapped(cells: pd.DataFrame) -> pd.DataFrame:
-    """A line with no date continues the one above if that is only a date, or if it is indented and no new report."""
+    """A line with no date continues the one above if that is only a date, or if it is code and no new report."""
     is_undated, reports = cells["time"] == "", cells["metar"]
     if not is_undated.any():
         return cells
     follows_date = (~is_undated & (reports.str.strip() == "")).shift(fill_value=False)
-    continues = is_undated & (follows_date | (reports.str.startswith(" ") & ~reports.str.contains(REPORT_START)))
+    continues = is_undated & (follows_date | ~reports.str.contains(f"{REPORT_START}|[a-z#]"))
     continues.iloc[0] = False
     starts = (~continues).to_numpy().nonzero()[0]
     pieces = pa.LargeListArray.from_arrays([*starts, len(cells)], pa.chunked_array(reports).combine_chunks())

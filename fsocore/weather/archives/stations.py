@@ -54,6 +54,7 @@ def aliases_of(code: str) -> set[str]:
         return {air_force.lstrip("0"), f"WBAN {navy}"} - {"999999", "WBAN 99999"}
     if re.fullmatch(r"[A-Z]{2}W\d{8}", code):
         return {f"WBAN {code[-5:]}"}
+    code = re.sub(r"^[A-Z]{2}I0000(?=[A-Z]{4}$)", "", code)
     return {code[1:] if re.fullmatch(r"K[A-Z0-9]{3}", code) else code.lstrip("0") or code} - {""}
 
 

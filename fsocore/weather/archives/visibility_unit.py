@@ -1,5 +1,7 @@
 """The unit of a visibility column: as stated, unless its values rule that out."""
 
+import re
+
 import numpy as np
 
 from fsocore.errors import QuestionError, quote
@@ -8,6 +10,7 @@ from fsocore.quantities import VISIBILITY_UNIT, WEATHER
 from fsocore.weather.units import UNITS
 
 UNIT_NAMES = {"km": "kilometres", "m": "metres", "mi": "miles", "ft": "feet", "nmi": "nautical miles"}
+UNIT_NAMES |= {"yd": "yards", "dam": "decametres", "hm": "hectometres"}
 _KM_PER_UNIT = {unit: UNITS["visibility_km"][unit].scale for unit in UNIT_NAMES}
 # Any site has clear days, and any instrument a ceiling, somewhere between these.
 _CLEAR_DAY_KM = (8.0, WEATHER["visibility_km"].high)
@@ -31,8 +34,9 @@ def settle_unit(
     if stated and is_sound:
         return stated, f"{subject} is read as {UNIT_NAMES[stated]}, as its file says."
     top = float(np.percentile(values, 99, method="higher"))
-    claim = f"is given as {UNIT_NAMES[given or stated or '']}, but" if given or stated else "names no unit, and"
-    if not given and _can_only_be_metres(values, top):
+    claim = f"is given as {UNIT_NAMES[given or stated or '']}, but" if given or stated else "names no known unit, and"
+    names_another = not stated and re.search(r"[(\[]|feet|ft|yard", header.lower())
+    if not given and not names_another and _can_only_be_metres(values, top, stated):
         return "m", f"{subject} {claim} reaches {top:,.10g}. Only metres fit that, so it is read as metres."
     raise QuestionError(
         f"{subject} {claim} runs from {values.min():,.10g} to {top:,.10g}, so its unit is in doubt",
@@ -43,7 +47,7 @@ def settle_unit(
 
 def _share_too_far(values: Floats, unit: str) -> float:
     readings = values[~np.isin(values, _MISSING_IN_KM)]
-    return float(np.mean((readings if len(readings) else values) * _KM_PER_UNIT[unit] > _CLEAR_DAY_KM[1]))
+    return float(np.mean(readings * _KM_PER_UNIT[unit] > _CLEAR_DAY_KM[1])) if len(readings) else 0.0
 
 
 def _contradicts(values: Floats, unit: str) -> bool:
@@ -53,9 +57,9 @@ def _contradicts(values: Floats, unit: str) -> bool:
     return _share_too_far(values, unit) > _STRAY_SHARE
 
 
-def _can_only_be_metres(values: Floats, top: float) -> bool:
+def _can_only_be_metres(values: Floats, top: float, stated: str | None) -> bool:
     """Kilometres and miles differ too little for values ever to tell them apart."""
     low, high = _CLEAR_DAY_KM
-    # A round ceiling is an instrument's, set in metres.
-    may_be_feet = top * _KM_PER_UNIT["ft"] >= low and top % 1000 not in (0, 999)
+    # A high, round ceiling is an instrument's, set in metres.
+    may_be_feet = stated != "km" and top * _KM_PER_UNIT["ft"] >= low and (top < 40_000 or top % 1000 not in (0, 999))
     return low <= top / 1000 <= high and not may_be_feet and _share_too_far(values, "km") > _STRAY_SHARE
