@@ -54,6 +54,14 @@ def half_hourly_metars(count):
     return times, reports
 
 
+def sensor_minutes(rows):
+    """Nine columns, and hardly two visibilities alike."""
+    rng, table = np.random.default_rng(1), minutes_of_weather(rows)
+    others = {"wind_m_s": (0, 20), "wind_direction_deg": (0, 360), "pressure_hpa": (980, 1040), "battery_v": (11, 14)}
+    table["visibility_m"] += rng.random(rows).round(2)
+    return table.assign(**{name: rng.uniform(*span, rows).round(1) for name, span in others.items()})
+
+
 def parse_with_metar(reports):
     with warnings.catch_warnings(action="ignore"):
         for report in reports:
@@ -126,7 +134,7 @@ def main(folder):
     command("A built-in site", "availability", "--site", "jfk")
     command("The METARs, with the report", "availability", lines, "--report", folder / "report.html")
     for rows in (MINUTES // 10, MINUTES // 2, MINUTES):
-        minutes_of_weather(rows).to_csv(minutes, index=False)
+        sensor_minutes(rows).to_csv(minutes, index=False)
         command(f"{rows:,} one-minute rows", "availability", minutes, repeats=1)
     for name, path in (("metars", lines), ("minutes", minutes)):
         fsocore.keep_site(fsocore.read_record(path), name)

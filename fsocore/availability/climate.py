@@ -134,5 +134,5 @@ def _alternatives(
         yield Alternative("Record", "Bounds at face value", wavelength_nm, False, Exceedance(total, states.hours))
     elif quality.floor_km <= _FLOOR_DOUBTED_UP_TO_KM:
         # Many archives write "under 400 m" as 400 m.
-        at_floor = states.conditions.visibility_km == quality.floor_km
+        at_floor = states.conditions.visibility_km <= quality.floor_km
         yield other("Record", "Lowest reading as a bound", np.where(at_floor, np.inf, total), True)

@@ -85,7 +85,7 @@ class Figures:
         hourly, down_h = timeline.hourly(spells), states.hours * is_down
         outages = find_outages(record, spells)
         by_cause = dict(zip(CAUSES, np.bincount(losses.main_cause, down_h, len(CAUSES)).tolist(), strict=True))
-        at_ceiling = (states.conditions.visibility_km == climate.quality.ceiling_km) & (losses.main_cause == 0)
+        at_ceiling = (states.conditions.visibility_km >= 0.999 * climate.quality.ceiling_km) & (losses.main_cause == 0)
         return cls(
             record,
             link,

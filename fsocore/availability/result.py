@@ -1,5 +1,6 @@
 """A link's availability at a site: its figures, judged."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from functools import cached_property
 from typing import Any
@@ -16,6 +17,7 @@ from fsocore.quantities import TARGET, VISIBILITY_KIND
 from fsocore.version import __version__
 from fsocore.weather.archives.read import Sources, read_record
 from fsocore.weather.record import Record
+from fsocore.whatif.estimate import predictor
 from fsocore.whatif.scenario import Scenario
 
 
@@ -92,5 +94,8 @@ def site_availability(
     """For a record, or for files and `answers` as `read_record` takes them. A record is quicker the second time."""
     link, target_pct = link or Link(), TARGET.check(target_pct)
     kind, reference = VISIBILITY_KIND.check(visibility_kind), Scenario(model=model).model
-    record = weather if isinstance(weather, Record) else read_record(weather, **answers)
-    return Availability.of(record, link, target_pct, Assumptions(link.wavelength_nm, kind, models, reference))
+    if not isinstance(weather, Record):
+        with ThreadPoolExecutor(1) as meanwhile:
+            meanwhile.submit(predictor, reference)
+            weather = read_record(weather, **answers)
+    return Availability.of(weather, link, target_pct, Assumptions(link.wavelength_nm, kind, models, reference))

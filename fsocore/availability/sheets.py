@@ -67,8 +67,8 @@ def goals(result: Availability) -> Sheet:
     fields = (
         Field("target_pct", "Target", numbers.target),
         Field("max_length_km", "Longest link", numbers.length),
-        Field("extra_margin_db", f"Margin at {result.link.length_km:g} km", numbers.margin),
-        Field("is_supported", "Record suffices", lambda does: "yes" if does else "no"),
+        Field("extra_margin_db", "This link's margin", numbers.margin),
+        Field("is_supported", "Enough data", lambda does: "yes" if does else "no"),
     )
     return Sheet("targets", fields, result.goals)
 

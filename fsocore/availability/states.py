@@ -12,6 +12,7 @@ from fsocore.physics.conditions import Cause, Conditions
 from fsocore.weather.record import HOUR_S, Record
 
 _AMOUNTS = ("visibility_km", "rain_mm_h", "snow_mm_h", "dust_mg_m3", "causes")
+_MOST_EXACT = 50_000
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,17 @@ def physical_states(record: Record) -> States:
             [weather.humidity_pct > HUMID_ABOVE_PCT, weather.humidity_pct >= 0], [80.0, 40.0], np.nan
         ),
     }
-    return _distinct(record, {name: getattr(weather, name) for name in _AMOUNTS} | sides)
+    return _distinct(
+        record, {name: getattr(weather, name) for name in _AMOUNTS} | sides | _coarser(weather.visibility_km)
+    )
+
+
+def _coarser(visibility_km: Floats) -> dict[str, Floats]:
+    """A sensor's every reading can differ. Then each is rounded down, by at most a thousandth."""
+    if len(pd.unique(visibility_km[:: 1 + len(visibility_km) // (4 * _MOST_EXACT)])) <= _MOST_EXACT:
+        return {}
+    step_km = 10 ** (np.floor(np.log10(np.maximum(visibility_km, 1e-3))) - 3)
+    return {"visibility_km": np.floor(visibility_km / step_km + 1e-6) * step_km}
 
 
 def whole_states(record: Record) -> States:

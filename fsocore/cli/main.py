@@ -1,5 +1,7 @@
 """The `fsocore` command."""
 
+import atexit
+import gc
 import io
 import sys
 
@@ -41,4 +43,8 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Redirected on Windows, the output cannot always hold a unit sign or a user's column name.
         sys.stdout.reconfigure(errors="replace")
+    # Collecting while pandas loads, and again at exit, would take a tenth of a short command.
+    if "app" not in sys.argv[1:2]:
+        gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     commands(prog_name="fsocore")

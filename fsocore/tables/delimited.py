@@ -33,7 +33,8 @@ def read_delimited(data: bytes, knows: KnowsHeader) -> Grid:
     body = text.encode()
     del text
     width = len(header.names)
-    check_shape(max(body.count(b"\n"), body.count(b"\r")), width)
+    line_ends = max(body.count(b"\n"), body.count(b"\r"))
+    check_shape(line_ends, width)
     if not body or body.isspace():
         raise TableError("It has no rows of data.")
     if not width:
@@ -58,7 +59,7 @@ def read_delimited(data: bytes, knows: KnowsHeader) -> Grid:
     has_extra_cells = np.zeros(len(cells) + len(uneven), bool)
     if uneven:
         cells = _put_back(cells, uneven, separator, has_extra_cells)
-    if b'"' in body:
+    if line_ends + (not body.endswith((b"\n", b"\r"))) > len(cells):
         _refuse_open_quote(cells, separator, header.end + 1)
     return Grid(cells.rename_columns(header.names), header.end + 1, has_extra_cells, separator == ",")
 

@@ -59,7 +59,7 @@ def answer(result: Availability) -> None:
     for label, value, beside in sheets.headline(result):
         row.metric(label, value, beside, delta_color="off", delta_arrow="off", border=True, help=_HELP.get(label))
     st.caption(escape(data_sheets.record_line(result)))
-    spread, goals = st.columns([7, 5], gap="medium")
+    spread, goals = st.columns([13, 11], gap="medium")
     spread.markdown(_table(sheets.spread(result)))
     goals.markdown(_table(sheets.goals(result)))
     notes = [*result.caveats, *[data_sheets.FOREST_NOTE] * (not result.assumed.model)]

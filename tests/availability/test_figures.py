@@ -163,3 +163,11 @@ def test_a_miss_never_reads_as_the_target():
         "2.1 dB more",
         "1.0 years",
     )
+
+
+def test_a_fine_sensors_readings_are_rounded_only_towards_caution():
+    times = pd.date_range("2021", periods=120_000, freq="min")
+    visibility_km = np.random.default_rng(0).uniform(0.3, 0.5, len(times))
+    result = judged(record_of(times, visibility_km))
+    exact_h = np.count_nonzero(16.99 / visibility_km + 0.07 > result.bearable_db_km) / 60
+    assert exact_h <= result.outage_hours < 1.001 * exact_h

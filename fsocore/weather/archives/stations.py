@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -91,7 +92,7 @@ def _station(layout: Layout, metars: Metar | None, rows: NDArray[np.intp]) -> St
 
     degrees = [usual(cells).replace(",", ".") for cells in (layout.latitudes, layout.longitudes)]
     place = None
-    if all(re.fullmatch(r"[-+]?\d+(\.\d*)?", text) for text in degrees):
+    with suppress(ValueError):
         latitude, longitude = map(float, degrees)
         is_real = abs(latitude) <= 90 and abs(longitude) <= 180 and (latitude or longitude)
         place = (latitude, longitude) if is_real else None
