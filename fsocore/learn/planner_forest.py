@@ -101,7 +101,7 @@ def _shipped_forest() -> PlannerForest:
 
 def warm_up() -> None:
     """Predict enough rows to load the compiled kernel, or to compile and cache it on a new install."""
-    planner_forest().predict(resolve(Conditions.of(visibility_km=np.ones(5000)), 1550.0), 1550.0)
+    planner_forest().predict(resolve(Conditions.of(visibility_km=np.ones(25_000)), 1550.0), 1550.0)
 
 
 if __name__ == "__main__":
