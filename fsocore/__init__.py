@@ -11,9 +11,12 @@ if TYPE_CHECKING:
     from fsocore.link.files import load_link as load_link
     from fsocore.link.files import save_link as save_link
     from fsocore.link.presets import preset_link as preset_link
+    from fsocore.link.radio import Radio as Radio
     from fsocore.link.settings import Link as Link
+    from fsocore.network.opening import open_network as open_network
+    from fsocore.network.result import plan_network as plan_network
     from fsocore.physics.attenuation import Models as Models
-    from fsocore.reports.availability import write_report as write_report
+    from fsocore.reports.writing import write_report as write_report
     from fsocore.study.explanation import explain as explain
     from fsocore.study.paper_set import paper_set as paper_set
     from fsocore.study.results import open_run as open_run
@@ -33,14 +36,17 @@ _MODULE_OF = {
     "FsoError": "errors",
     "Link": "link.settings",
     "Models": "physics.attenuation",
+    "Radio": "link.radio",
     "Weather": "weather.observation",
     "explain": "study.explanation",
     "keep_site": "weather.sites",
     "load_link": "link.files",
+    "open_network": "network.opening",
     "open_run": "study.results",
     "open_site": "weather.sites",
     "paper_set": "study.paper_set",
     "plan": "whatif.planner",
+    "plan_network": "network.result",
     "predict": "whatif.batch",
     "preset_link": "link.presets",
     "read_record": "weather.archives.read",
@@ -49,7 +55,7 @@ _MODULE_OF = {
     "site_availability": "availability.result",
     "train": "study.training",
     "weather_from_metar": "weather.reports",
-    "write_report": "reports.availability",
+    "write_report": "reports.writing",
     "write_table": "tables.export",
 }
 __all__ = list(_MODULE_OF)

@@ -48,6 +48,14 @@ class DownloadError(FsoError):
     """An airport is not known, or its reports cannot be fetched."""
 
 
+class NetworkError(FsoError):
+    """A network's file cannot be used. `problems` has one sentence for each bad row."""
+
+    def __init__(self, message: str, problems: Sequence[str] = ()) -> None:
+        super().__init__("\n  ".join([message, *problems]))
+        self.message, self.problems = message, tuple(problems)
+
+
 class ModelError(FsoError):
     """A stored model is missing, damaged or in a newer format."""
 

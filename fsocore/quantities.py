@@ -148,6 +148,28 @@ LINK = _by_name(
              "The y of a vendor's 'x km at y dB/km'."),
 )
 
+RADIO = _by_name(
+    Quantity("radio_ghz", "Radio frequency", "GHz", 60, 86, "Giving it adds a backup radio to the link."),
+    Quantity("radio_power_dbm", "Radio power", "dBm", -20, 40, "Transmit power of the backup radio."),
+    Quantity("radio_gain_dbi", "Dish gain", "dBi", 10, 60, "Of each of the two antennas."),
+    Quantity("radio_sensitivity_dbm", "Radio sensitivity", "dBm", -100, -20, "At the slowest rate that is of use."),
+)
+POLARISATION = Choice("radio_polarisation", "Polarisation", ("vertical", "horizontal"), "Vertical loses less in rain.")
+PLACE = _by_name(
+    Quantity("latitude", "Latitude", "°", -90, 90, "Of the link's middle, north positive. It turns rain peaks on."),
+    Quantity("longitude", "Longitude", "°", -180, 180, "Of the link's middle, east positive."),
+)
+
+PATH = _by_name(
+    Quantity("a_lat", "A latitude", "°", -90, 90, "Of the first end, north positive."),
+    Quantity("a_lon", "A longitude", "°", -180, 180, "Of the first end, east positive."),
+    Quantity("b_lat", "B latitude", "°", -90, 90, "Of the second end."),
+    Quantity("b_lon", "B longitude", "°", -180, 180, "Of the second end."),
+    Quantity("a_height_m", "A height", "m", 0, 2000, "Of the first terminal, above the ground."),
+    Quantity("b_height_m", "B height", "m", 0, 2000, "Of the second terminal, above the ground."),
+    Quantity("fov_deg", "Field of view", "°", 0.01, 30, "The full angle within which the sun blinds a receiver."),
+)
+
 CAUSE = Choice("cause", "Cause", ("unknown", "haze", "fog", "dust", "rain", "snow"),
                "What limits the visibility. Dust, rain and snow get the amount that explains it.")
 SEASON = Choice("season", "Season", ("spring", "summer", "autumn", "winter"),

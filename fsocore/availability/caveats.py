@@ -56,6 +56,13 @@ def caveats(figures: Figures) -> Iterator[str]:
             f"{numbers.hours(quality.period_hours - quality.observed_hours)} of the period are unobserved and count "
             f"as neither up nor down. If all were down, availability would be {numbers.percent(worst_pct)}."
         )
+    if rain := figures.hop.rain:
+        yield (
+            f"Rain peaks come from the ITU's statistics, by which {rain.rate_mm_h:g} mm/h is exceeded 0.01% of the "
+            "time. They are placed in the record's wettest reports, so their dates and counts are only a guide."
+        )
+    if figures.hop.radio and not 0.001 <= figures.limits.radio_rain_pct <= 1:
+        yield "The radio's rain outage is outside the 0.001 to 1% that ITU-R P.530 is made for, and is extrapolated."
     for text, hours in figures.losses.caveat_hours.items():
         yield f"For {numbers.hours(hours)}: {text}"
     yield convention_caveat(figures.assumed.visibility_kind)

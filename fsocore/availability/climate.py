@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,9 +11,9 @@ from numpy.typing import NDArray
 from fsocore.availability.exceedance import Exceedance
 from fsocore.availability.quality import Quality, assess
 from fsocore.availability.states import States, physical_states, whole_states
-from fsocore.availability.timeline import Timeline
+from fsocore.availability.timeline import MONTH_DAYS, Timeline, share
 from fsocore.physics.arrays import Floats
-from fsocore.physics.attenuation import MODEL_CHOICES, MODEL_LABELS, Models, losses, rivals_db_km
+from fsocore.physics.attenuation import MODEL_CHOICES, MODEL_LABELS, RAIN_LAWS, Models, losses, rivals_db_km
 from fsocore.physics.causes import as_dust, may_be_dust, resolve
 from fsocore.physics.conditions import Conditions
 from fsocore.weather.record import Record
@@ -22,6 +23,7 @@ from fsocore.whatif.estimate import estimate
 CAUSES = ("Fog or haze", "Rain", "Snow", "Dust")
 WAVELENGTHS_NM = (850.0, 1550.0)
 _FLOOR_DOUBTED_UP_TO_KM = 1.0
+_STATES_KEPT = 200_000
 _CONVENTIONS = {"2pct": "Visibility at 2% contrast", "mor": "Visibility as MOR (5%)"}
 
 
@@ -44,9 +46,8 @@ class Alternative(NamedTuple):
 
 @dataclass(frozen=True)
 class SiteLosses:
-    """One element a state. `reported_db_km` takes a bound at its face value, and `db_km` as infinite."""
+    """One element a state. `reported_db_km` takes a bound at its face value."""
 
-    db_km: Floats
     reported_db_km: Floats
     main_cause: NDArray[np.int8]
     physics: Exceedance
@@ -65,8 +66,19 @@ class Climate:
     def losses(self, record: Record, assumed: Assumptions) -> SiteLosses:
         """Only the latest are kept, which bounds the memory of a record that many sessions share."""
         found = self._losses.get(assumed) or _site_losses(record, self, assumed)
-        self._losses = dict([*self._losses.items()][-1:]) | {assumed: found}
+        kept = 1 + min(_STATES_KEPT // len(self.states.hours), 15)
+        self._losses = dict([*self._losses.items()][-kept:]) | {assumed: found}
         return found
+
+    @cached_property
+    def balanced_hours(self) -> np.ndarray:
+        """Each state's hours if every month and hour had been observed equally often."""
+        cells, hours = self.timeline.cell_of_row, self.timeline.row_hours
+        observed_h = np.bincount(cells, hours, 12 * 24)
+        weights = (observed_h > 0) * np.repeat(MONTH_DAYS, 24)
+        return np.bincount(
+            self.states.of_row, hours * (share(weights, observed_h) * hours.sum() / weights.sum())[cells]
+        )
 
 
 def climate_of(record: Record) -> Climate:
@@ -76,8 +88,8 @@ def climate_of(record: Record) -> Climate:
     return climate
 
 
-def _exceedance(states: States, loss_db_km: Floats) -> Exceedance:
-    return Exceedance(np.where(states.is_upper_bound, np.inf, loss_db_km), states.hours)
+def _exceedance(states: States, loss_db_km: Floats, rain_model: str) -> Exceedance:
+    return Exceedance(states, np.where(states.is_upper_bound, np.inf, loss_db_km), rain_model)
 
 
 def _site_losses(record: Record, climate: Climate, assumed: Assumptions) -> SiteLosses:
@@ -88,10 +100,9 @@ def _site_losses(record: Record, climate: Climate, assumed: Assumptions) -> Site
     total = terms.total_db_km
     model, caveat_hours = _by_model(whole_states(record) if assumed.model else states, assumed)
     return SiteLosses(
-        np.where(states.is_upper_bound, np.inf, total),
         total,
         main_cause.astype(np.int8),
-        _exceedance(states, total),
+        _exceedance(states, total, assumed.models.rain_model),
         model,
         list(_alternatives(states, climate.quality, assumed, resolved, total)),
         caveat_hours,
@@ -107,7 +118,7 @@ def _by_model(states: States, assumed: Assumptions) -> tuple[Exceedance, dict[st
     is_plain = ~states.is_upper_bound
     caveats = row_caveats(states.conditions, np.zeros_like(is_plain), result, assumed.visibility_kind, assumed.model)
     hours = {text: float(states.hours[rows & is_plain].sum()) for rows, text in caveats}
-    return _exceedance(states, loss_db_km), {text: own for text, own in hours.items() if own}
+    return _exceedance(states, loss_db_km, assumed.models.rain_model), {text: own for text, own in hours.items() if own}
 
 
 def _alternatives(
@@ -116,14 +127,16 @@ def _alternatives(
     wavelength_nm, kind, models, _ = assumed
 
     def other(topic: str, label: str, loss_db_km: Floats, is_doubt: bool, at_nm: float = wavelength_nm) -> Alternative:
-        return Alternative(topic, label, at_nm, is_doubt, _exceedance(states, loss_db_km))
+        return Alternative(topic, label, at_nm, is_doubt, _exceedance(states, loss_db_km, models.rain_model))
 
     def total_if(at_nm: float, visibility_kind: str) -> Floats:
         return losses(resolve(states.conditions, at_nm, visibility_kind), at_nm, models).total_db_km
 
     topic_of = {model: choice.label for choice in MODEL_CHOICES for model in choice.options}
     for model, loss_db_km in rivals_db_km(resolved, wavelength_nm, models):
-        yield other(topic_of[model], MODEL_LABELS[model], np.where(np.isnan(loss_db_km), total, loss_db_km), True)
+        rain_model = model if model in RAIN_LAWS else models.rain_model
+        exceedance = _exceedance(states, np.where(np.isnan(loss_db_km), total, loss_db_km), rain_model)
+        yield Alternative(topic_of[model], MODEL_LABELS[model], wavelength_nm, True, exceedance)
     dusty = losses(as_dust(resolved, wavelength_nm), wavelength_nm, models).total_db_km
     yield other("Possible dust", "Dry haze taken as dust", np.where(may_be_dust(resolved), dusty, total), True)
     for at_nm in (at_nm for at_nm in WAVELENGTHS_NM if at_nm != wavelength_nm):
@@ -131,7 +144,9 @@ def _alternatives(
     for convention in (convention for convention in _CONVENTIONS if convention != kind):
         yield other("Convention", _CONVENTIONS[convention], total_if(wavelength_nm, convention), False)
     if quality.bound_hours:
-        yield Alternative("Record", "Bounds at face value", wavelength_nm, False, Exceedance(total, states.hours))
+        yield Alternative(
+            "Record", "Bounds at face value", wavelength_nm, False, Exceedance(states, total, models.rain_model)
+        )
     elif quality.floor_km <= _FLOOR_DOUBTED_UP_TO_KM:
         # Many archives write "under 400 m" as 400 m.
         at_floor = states.conditions.visibility_km <= quality.floor_km

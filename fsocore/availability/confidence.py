@@ -19,16 +19,17 @@ _LEAST_SPELL_H = 2.0
 _LEAST_YEARS = 3
 
 
-def down_hours_interval(timeline: Timeline, down_hourly: Floats, hold_h: float) -> tuple[float, float]:
-    observed_hourly, down_h = timeline.observed_hourly, float(down_hourly.sum())
-    variance = _variance(timeline.by_week(down_hourly), timeline.by_week(observed_hourly))
-    observed_yearly = timeline.by_year(observed_hourly)
-    if np.count_nonzero(observed_yearly > YEAR_H / 2) >= _LEAST_YEARS:
-        variance = max(variance, _variance(timeline.by_year(down_hourly), observed_yearly))
+def down_hours_interval(timeline: Timeline, row_down_h: Floats, hold_h: float) -> tuple[float, float]:
+    weekly_h = np.add.reduceat(row_down_h, timeline.weeks)
+    down_h, variance = float(weekly_h.sum()), _variance(weekly_h, timeline.observed_weekly)
+    if np.count_nonzero(timeline.observed_yearly > YEAR_H / 2) >= _LEAST_YEARS:
+        variance = max(variance, _variance(np.add.reduceat(row_down_h, timeline.year_rows), timeline.observed_yearly))
     spell_h = max(variance / down_h if down_h else 0, _LEAST_SPELL_H, hold_h)
     variance = variance or down_h * spell_h
     low_h = _gamma_quantile(down_h, variance, -_Z) if down_h else 0.0
-    return low_h, min(_gamma_quantile(down_h + spell_h, variance + spell_h**2, _Z), float(observed_hourly.sum()))
+    return low_h, min(
+        _gamma_quantile(down_h + spell_h, variance + spell_h**2, _Z), float(timeline.observed_weekly.sum())
+    )
 
 
 def hours_needed(target_pct: float, hold_h: float) -> float:

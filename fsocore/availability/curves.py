@@ -1,14 +1,18 @@
 """Availability against length, and the attenuation's exceedance."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
+from fsocore.availability.downtime import Downtime
+from fsocore.availability.exceedance import Exceedance
 from fsocore.availability.figures import Figures
+from fsocore.availability.hop import Limits
 from fsocore.link.budget import bearable_db_km
 from fsocore.physics.arrays import Floats
 
-_POINTS = 160
+_POINTS, _STATES_DRAWN = 160, 2_000_000
 
 
 class LengthCurve(NamedTuple):
@@ -30,11 +34,22 @@ class ExceedanceCurve(NamedTuple):
 
 
 def length_curve(figures: Figures) -> LengthCurve:
-    own_km, losses = figures.link.length_km, figures.losses
-    length_km = np.union1d(np.geomspace(min(0.1, own_km / 2), max(10, 1.5 * own_km), _POINTS), [own_km])
-    bearable = bearable_db_km(figures.link, length_km=length_km)
+    hop, losses, own_km = figures.hop, figures.losses, figures.link.length_km
+    # With rain peaks, each point takes a pass over every state.
+    count = int(np.clip(_STATES_DRAWN // len(losses.physics.db_km), 8, _POINTS // 2)) if hop.rain else _POINTS
+    length_km = np.union1d(np.geomspace(min(0.1, own_km / 2), max(10, 1.5 * own_km), count), [own_km])
+
+    @cache
+    def limits(rain_model: str) -> list[Limits]:
+        return [hop.limits(rain_model, km) for km in length_km.tolist()]
+
+    def up_pct(own: Exceedance) -> Floats:
+        if hop.rain is None:
+            return own.availability_pct(bearable_db_km(hop.link, length_km=length_km))
+        return np.array([100 * (1 - Downtime(hop, own).hours(at) / own.hours) for at in limits(own.rain_model)])
+
     rivals = [own.exceedance for own in losses.alternatives if own.is_doubt and own.topic != "Record"]
-    physics, model, *others = (own.availability_pct(bearable) for own in (losses.physics, losses.model, *rivals))
+    physics, model, *others = map(up_pct, (losses.physics, losses.model, *rivals))
     return LengthCurve(length_km, physics, model, np.min([physics, *others], 0), np.max([physics, *others], 0))
 
 

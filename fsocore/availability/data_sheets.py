@@ -14,8 +14,8 @@ METHOD = (
     "that no report covers counts as neither up nor down.",
     "The interval allows for outages that cluster within weeks and years. It does not cover the error of the "
     "models, which the other assumptions show.",
-    "The station stands for the whole path. Cloud on a high roof, local fog, cloudbursts between reports, dirt on "
-    "the windows, the sun and equipment faults are not counted.",
+    "The station stands for the whole path. Cloud on a high roof, local fog, dirt on the windows, the sun and "
+    "equipment faults are not counted. Nor are cloudbursts between reports, unless rain peaks are on.",
 )
 
 

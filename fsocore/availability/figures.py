@@ -1,6 +1,6 @@
 """The figures of a link's availability at a site."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
@@ -8,17 +8,19 @@ import numpy as np
 
 from fsocore.availability.climate import CAUSES, Assumptions, SiteLosses, climate_of
 from fsocore.availability.confidence import down_hours_interval, hours_needed
+from fsocore.availability.downtime import Downtime
 from fsocore.availability.exceedance import Exceedance, allowed_hours
+from fsocore.availability.hop import Hop, Limits
 from fsocore.availability.outages import Outages, find_outages
 from fsocore.availability.quality import Quality
-from fsocore.availability.timeline import MONTH_DAYS, MONTHS, YEAR_H, share
-from fsocore.link.budget import bearable_db_km
+from fsocore.availability.timeline import MONTHS, YEAR_H
 from fsocore.link.settings import Link
-from fsocore.physics.arrays import Floats
+from fsocore.physics.arrays import Flags, Floats
 from fsocore.physics.attenuation import GAS_DB_KM
-from fsocore.weather.record import HOUR_S, Record
+from fsocore.weather.record import Record
 
 NINES_PCT = (99.0, 99.9, 99.99)
+_LEAST_LISTED_SHARE = 0.02
 NO_BUDGET = "Too little power for any weather"
 
 
@@ -55,55 +57,122 @@ class Reading(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Figures:
-    """By physics, at 0 dB of margin and over observed time, unless a name says otherwise."""
+    """By physics, at 0 dB of margin and over observed time, unless a name says otherwise.
+
+    With a backup radio, down means that light and radio are both down. Each figure is worked out when first asked for.
+    """
 
     record: Record
-    link: Link
+    hop: Hop
     target_pct: float
     assumed: Assumptions
-    quality: Quality
     losses: SiteLosses
-    bearable_db_km: float
-    outage_hours: float
-    interval_hours: tuple[float, float]
-    undecided_hours: float
-    ceiling_hours: float
-    cause_hours: dict[str, float]
-    outages: Outages
-    observed_grid: Floats
-    outage_grid: Floats
-    years: list[Period]
 
     @classmethod
-    def of(cls, record: Record, link: Link, target_pct: float, assumed: Assumptions) -> Self:
-        climate = climate_of(record)
-        timeline, states, losses = climate.timeline, climate.states, climate.losses(record, assumed)
+    def of(cls, record: Record, hop: Hop, target_pct: float, assumed: Assumptions) -> Self:
+        return cls(record, hop, target_pct, assumed, climate_of(record).losses(record, assumed))
 
-        bearable = float(bearable_db_km(link))
-        is_down = losses.db_km > bearable
-        spells = timeline.spells(is_down[states.of_row])
-        hourly, down_h = timeline.hourly(spells), states.hours * is_down
-        outages = find_outages(record, spells)
-        by_cause = dict(zip(CAUSES, np.bincount(losses.main_cause, down_h, len(CAUSES)).tolist(), strict=True))
-        at_ceiling = (states.conditions.visibility_km >= 0.999 * climate.quality.ceiling_km) & (losses.main_cause == 0)
-        return cls(
-            record,
-            link,
-            target_pct,
-            assumed,
-            climate.quality,
-            losses,
-            bearable,
-            outage_hours=float((spells.ends_s - spells.starts_s).sum() / HOUR_S),
-            interval_hours=down_hours_interval(timeline, hourly, climate.quality.hold_min / 60),
-            undecided_hours=float(down_h[losses.reported_db_km <= bearable].sum()),
-            ceiling_hours=float(down_h[at_ceiling].sum()) if bearable > GAS_DB_KM else 0.0,
-            cause_hours=by_cause if bearable > GAS_DB_KM else {NO_BUDGET: float(down_h.sum())},
-            outages=outages,
-            observed_grid=timeline.by_month_and_hour(timeline.observed_hourly),
-            outage_grid=timeline.by_month_and_hour(hourly),
-            years=_periods(timeline.years, timeline.by_year(timeline.observed_hourly), timeline.by_year(hourly)),
+    @property
+    def link(self) -> Link:
+        return self.hop.link
+
+    @property
+    def quality(self) -> Quality:
+        return climate_of(self.record).quality
+
+    @cached_property
+    def downtime(self) -> Downtime:
+        return Downtime(self.hop, self.losses.physics)
+
+    @cached_property
+    def limits(self) -> Limits:
+        return self.downtime.limits()
+
+    @property
+    def bearable_db_km(self) -> float:
+        return self.limits.light_db_km
+
+    @property
+    def shares(self) -> Floats:
+        """Of each state's time. Not kept, as a network has thousands of these."""
+        return self.downtime.shares(self.limits)
+
+    @cached_property
+    def outage_hours(self) -> float:
+        return self.downtime.hours(self.limits)
+
+    @cached_property
+    def light_outage_hours(self) -> float:
+        """Time on the backup radio, or down."""
+        return Downtime(replace(self.hop, radio=None), self.losses.physics).hours(self.limits)
+
+    @property
+    def radio_outage_hours(self) -> float:
+        return float((self.downtime.radio_shares(self.limits) * self.losses.physics.states.hours).sum())
+
+    @cached_property
+    def interval_hours(self) -> tuple[float, float]:
+        climate = climate_of(self.record)
+        row_down_h = self.shares.take(climate.states.of_row) * climate.timeline.row_hours
+        return down_hours_interval(climate.timeline, row_down_h, self.quality.hold_min / 60)
+
+    @cached_property
+    def _state_down_h(self) -> Floats:
+        return self.shares * self.losses.physics.states.hours
+
+    @property
+    def _is_past_budget(self) -> Flags:
+        """Down by its own reported weather, and not only in rain peaks."""
+        return self.losses.physics.db_km > self.bearable_db_km
+
+    @property
+    def undecided_hours(self) -> float:
+        return float(
+            self._state_down_h[self._is_past_budget & (self.losses.reported_db_km <= self.bearable_db_km)].sum()
         )
+
+    @property
+    def ceiling_hours(self) -> float:
+        at_ceiling = self.losses.physics.states.conditions.visibility_km >= 0.999 * self.quality.ceiling_km
+        counts = at_ceiling & (self.losses.main_cause == 0) & self._is_past_budget & (self.bearable_db_km > GAS_DB_KM)
+        return float(self._state_down_h[counts].sum()) if not self.hop.radio else 0.0
+
+    @property
+    def cause_hours(self) -> dict[str, float]:
+        if self.bearable_db_km <= GAS_DB_KM and not self.hop.radio:
+            return {NO_BUDGET: self.outage_hours}
+        without_peaks = self.downtime.shares(self.limits._replace(light_rain_pct=0, radio_rain_pct=0))
+        causes = np.where(without_peaks > 0, self.losses.main_cause, CAUSES.index("Rain"))
+        return dict(zip(CAUSES, np.bincount(causes, self._state_down_h, len(CAUSES)).tolist(), strict=True))
+
+    @cached_property
+    def _in_time(self) -> tuple[Outages, Floats, list[Period]]:
+        climate = climate_of(self.record)
+        timeline, shares = climate.timeline, self.shares[climate.states.of_row]
+        spells = timeline.spells(shares)
+        hourly = timeline.hourly(spells)
+        # A record without rain has its peaks spread thinly over every report, and those are no outages to list.
+        if (is_sliver := (shares < _LEAST_LISTED_SHARE) & (shares > 0)).any():
+            spells = timeline.spells(shares * ~is_sliver)
+        years = _periods(timeline.years, timeline.by_year(timeline.observed_hourly), timeline.by_year(hourly))
+        return find_outages(self.record, spells), timeline.by_month_and_hour(hourly), years
+
+    @property
+    def outages(self) -> Outages:
+        return self._in_time[0]
+
+    @property
+    def outage_grid(self) -> Floats:
+        return self._in_time[1]
+
+    @property
+    def years(self) -> list[Period]:
+        return self._in_time[2]
+
+    @cached_property
+    def observed_grid(self) -> Floats:
+        timeline = climate_of(self.record).timeline
+        return timeline.by_month_and_hour(timeline.observed_hourly)
 
     @property
     def observed_hours(self) -> float:
@@ -133,19 +202,22 @@ class Figures:
 
     @cached_property
     def by_model(self) -> Reading:
-        return self._reading("Model", f"By the {self.model_word}", self.losses.model, self.link, True)
+        return self._reading("Model", f"By the {self.model_word}", self.losses.model, self.hop, True)
 
     @property
     def hours_short_of_margin(self) -> float:
-        spare_db_km = self.link.required_margin_db / self.link.length_km
-        return float(self.losses.physics.hours_above(self.bearable_db_km - spare_db_km))
+        return self.downtime.hours(self.downtime.limits(spare_db=self.link.required_margin_db))
 
     @property
     def balanced_hours(self) -> float:
         """The outage time if every month and hour had been observed equally often."""
-        down = share(self.outage_grid, self.observed_grid)
-        weights = np.isfinite(down) * MONTH_DAYS[:, None]
-        return float(np.nansum(down * weights) / weights.sum() * self.observed_hours)
+        return float((self.shares * climate_of(self.record).balanced_hours).sum())
+
+    def hours_by(self, losses: Exceedance) -> float:
+        """By another reading of the weather, at this link's wavelength."""
+        downtime = Downtime(self.hop, losses)
+        is_alike = not self.hop.rain or losses.rain_model == self.assumed.models.rain_model
+        return downtime.hours(self.limits if is_alike else downtime.limits())
 
     @cached_property
     def months(self) -> list[Period]:
@@ -161,8 +233,7 @@ class Figures:
         return [self.goal(target_pct) for target_pct in sorted({*NINES_PCT, self.target_pct})]
 
     def goal(self, target_pct: float) -> Goal:
-        physics = self.losses.physics
-        length_km, margin_db = physics.longest_km(self.link, target_pct), physics.extra_margin_db(self.link, target_pct)
+        length_km, margin_db = self.downtime.longest_km(target_pct), self.downtime.extra_margin_db(target_pct)
         is_supported = not self.quality.shortfall and self.observed_hours >= self.hours_needed(target_pct)
         return Goal(target_pct, length_km, margin_db, is_supported)
 
@@ -175,18 +246,15 @@ class Figures:
 
     @cached_property
     def spread(self) -> list[Reading]:
-        # The same receiver at every wavelength, also where a vendor's rating gave its sensitivity.
-        link = self.link.changed(sensitivity_dbm=self.link.threshold_dbm)
         return [
-            self._reading(topic, label, exceedance, link.changed(wavelength_nm=wavelength_nm), is_doubt)
+            self._reading(topic, label, exceedance, self.hop.at_wavelength(wavelength_nm), is_doubt)
             for topic, label, wavelength_nm, is_doubt, exceedance in self.losses.alternatives
         ]
 
-    def _reading(self, topic: str, label: str, exceedance: Exceedance, link: Link, is_doubt: bool) -> Reading:
-        down_h = float(exceedance.hours_above(bearable_db_km(link)))
-        return Reading(
-            topic, label, self.up_pct(down_h), down_h, exceedance.longest_km(link, self.target_pct), is_doubt
-        )
+    def _reading(self, topic: str, label: str, losses: Exceedance, hop: Hop, is_doubt: bool) -> Reading:
+        downtime = Downtime(hop, losses)
+        down_h = downtime.hours(downtime.limits())
+        return Reading(topic, label, self.up_pct(down_h), down_h, downtime.longest_km(self.target_pct), is_doubt)
 
 
 def _periods(names: Any, observed_h: Floats, down_h: Floats) -> list[Period]:

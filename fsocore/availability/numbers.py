@@ -11,8 +11,8 @@ def percent(value: float) -> str:
     """Rounded down, with enough digits to show the shortfall from 100, so that a miss never reads as the target."""
     if value >= 100:
         return "100%"
-    digits = min(max(2, 1 - math.floor(math.log10(100 - value))), 6)
-    return f"{math.floor(value * 10**digits + 1e-6) / 10**digits:.{digits}f}%"
+    digits = min(max(2, 1 - math.floor(math.log10(100 - value))), 4)
+    return f"{min(math.floor(value * 10**digits + 1e-6) / 10**digits, 99.9999):.{digits}f}%"
 
 
 def target(value: float) -> str:
@@ -21,7 +21,7 @@ def target(value: float) -> str:
 
 def hours(value: float) -> str:
     if 0 < value < 0.95:
-        return f"{significant(60 * value, 2)} min"
+        return f"{60 * value:.0f} min" if value >= 1 / 60 else "<1 min"
     return f"{value:,.0f} h" if value >= 99.95 or not value else f"{value:.1f} h"
 
 
@@ -45,7 +45,7 @@ def visibility(km: float) -> str:
 def margin(extra_db: float) -> str:
     """What is needed is rounded up, and what is spare down."""
     if math.isinf(extra_db):
-        return "none is enough"
+        return "none is enough" if extra_db > 0 else "radio suffices"
     rounded = math.ceil(10 * extra_db) / 10
     return f"{rounded:,.1f} dB more" if extra_db > 0 else f"{abs(rounded):,.1f} dB spare"
 

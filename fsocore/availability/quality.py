@@ -64,7 +64,11 @@ def assess(record: Record, timeline: Timeline) -> Quality:
         coverage=share(observed, timeline.by_month_and_hour(timeline.period_hourly)),
         long_gaps=int(np.count_nonzero(gaps_h >= LONG_GAP_H)),
         longest_gaps=list(
-            zip(record.local(spells.ends_s[longest]).to_pydatetime(), gaps_h[longest].tolist(), strict=True)
+            zip(
+                record.local(spells.ends_s[longest].astype(np.int64)).to_pydatetime(),
+                gaps_h[longest].tolist(),
+                strict=True,
+            )
         ),
         floor_km=floor_km,
         floor_hours=float(durations_s[(visibility_km == floor_km) & ~record.is_upper_bound].sum() / HOUR_S),

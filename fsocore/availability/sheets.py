@@ -15,7 +15,7 @@ from fsocore.availability.timeline import MONTHS
 from fsocore.link.budget import budget
 from fsocore.quantities import counted
 from fsocore.tables.sheet import Field, Sheet
-from fsocore.whatif.wording import budget_lines
+from fsocore.whatif.wording import budget_lines, decibels
 
 _UP = Field("availability_pct", "Availability", numbers.percent)
 _OBSERVED = Field("observed_hours", "Observed", numbers.hours)
@@ -131,6 +131,40 @@ def link_budget(result: Availability) -> Sheet:
     )
     rows = [(label, usual, worst) for (label, usual), (_, worst) in zip(*columns, strict=True)]
     return Sheet("budget", fields, [["unbounded" if "inf" in cell else cell for cell in row] for row in rows])
+
+
+def service(result: Availability) -> Sheet:
+    """Empty without a radio."""
+    fields = (
+        Field("service", "Service"),
+        Field("time_pct", "Time", "{:.4f}%".format),
+        Field("hours_a_year", "A year", numbers.hours),
+    )
+    rows = [
+        (label, pct, result.a_year(pct / 100 * result.observed_hours))
+        for label, pct in zip(
+            ("Full rate, on light", "On the backup radio", "Down"), result.service_pct.values(), strict=True
+        )
+    ]
+    return Sheet("service", fields, rows if result.hop.radio else [])
+
+
+def radio_budget(result: Availability) -> Sheet:
+    """Empty without a radio."""
+    rows, length_km = [], result.link.length_km
+    if (radio := result.hop.radio) and (figures := result.radio_figures):
+        rows = [
+            ("Frequency", f"{radio.radio_ghz:g} GHz, {radio.radio_polarisation}"),
+            ("Transmit power", decibels(radio.radio_power_dbm, "dBm")),
+            ("Two dishes", decibels(2 * radio.radio_gain_dbi, sign="+")),
+            ("Free space", decibels(-float(radio.free_space_db(length_km)))),
+            ("Standard air", decibels(figures["margin_db"] - float(radio.vacuum_margin_db(length_km)))),
+            ("Sensitivity", decibels(radio.radio_sensitivity_dbm, "dBm")),
+            ("Margin", decibels(figures["margin_db"], sign="+")),
+            ("Rain outage", f"{figures['rain_outage_pct']:.2g}%"),
+            ("Radio alone is up", numbers.percent(figures["availability_pct"])),
+        ]
+    return Sheet("radio", (Field("item", "Backup radio"), Field("value", "")), rows)
 
 
 def month_by_hour(result: Availability) -> Sheet:

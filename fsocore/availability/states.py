@@ -1,26 +1,68 @@
 """A record's distinct kinds of weather. Years of reports hold only a few hundred, so each is worked out once."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from fsocore.availability.radio_loss import radio_db_km, vapour_g_m3
+from fsocore.availability.timeline import share
+from fsocore.link.radio import Radio
 from fsocore.physics.arrays import Flags, Floats
-from fsocore.physics.causes import HUMID_ABOVE_PCT
+from fsocore.physics.causes import HUMID_ABOVE_PCT, resolve
 from fsocore.physics.conditions import Cause, Conditions
 from fsocore.weather.record import HOUR_S, Record
 
 _AMOUNTS = ("visibility_km", "rain_mm_h", "snow_mm_h", "dust_mg_m3", "causes")
-_MOST_EXACT = 50_000
+_MOST_EXACT, _RADIOS_KEPT = 50_000, 8
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class States:
+    """`rows` is the record's own weather, and `of_row` the state of each."""
+
     conditions: Conditions
     is_upper_bound: Flags
     hours: Floats
+    rows: Conditions
     of_row: NDArray[np.int32]
+    _radios: dict[tuple[float, str], Floats] = field(default_factory=dict)
+
+    @cached_property
+    def wetness_pct(self) -> tuple[Floats, Floats]:
+        """With all time lined up from the heaviest rain to none, where each state's rate starts, and its span."""
+        _, of_state = np.unique(-self._resolved.rain_mm_h, return_inverse=True)
+        spans_pct = 100 * np.bincount(of_state, self.hours) / self.hours.sum()
+        return (np.cumsum(spans_pct) - spans_pct)[of_state], spans_pct[of_state]
+
+    def in_peaks(self, time_pct: float) -> Floats:
+        """The share of each state's time that rain peaks take, if they fill this much of all time.
+
+        They are put in the wettest reports, in place of the rain there, so that no rain counts twice.
+        """
+        starts_pct, spans_pct = self.wetness_pct
+        return np.minimum(np.maximum((time_pct - starts_pct) / spans_pct, 0), 1)
+
+    def radio_db_km(self, radio: Radio) -> Floats:
+        if (found := self._radios.get(band := (radio.radio_ghz, radio.radio_polarisation))) is None:
+            found = radio_db_km(radio, self._resolved, *self._mean_air)
+            if len(self._radios) >= _RADIOS_KEPT:
+                self._radios.clear()
+            self._radios[band] = found
+        return found
+
+    @cached_property
+    def _resolved(self) -> Conditions:
+        return resolve(self.conditions, 1550.0)
+
+    @cached_property
+    def _mean_air(self) -> list[Floats]:
+        measured = self.rows.temperature_c, vapour_g_m3(self.rows.temperature_c, self.rows.humidity_pct)
+        return [
+            share(*(np.bincount(self.of_row, own) for own in (np.nan_to_num(air), ~np.isnan(air)))) for air in measured
+        ]
 
 
 def physical_states(record: Record) -> States:
@@ -68,5 +110,6 @@ def _distinct(record: Record, columns: dict[str, np.ndarray]) -> States:
         Conditions.of(**{name: values[examples] for name, values in columns.items()}),
         record.is_upper_bound[examples],
         np.bincount(of_row, record.durations_s) / HOUR_S,
+        record.conditions,
         of_row.astype(np.int32),
     )

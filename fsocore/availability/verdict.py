@@ -12,18 +12,28 @@ Verdict = Literal["meets", "marginal", "unproven", "fails"]
 _FEASIBLE_DB = 40
 
 
-def judge(figures: Figures) -> tuple[Verdict, str]:
-    target, yearly_h = numbers.target(figures.target_pct), figures.a_year(figures.outage_hours)
-    lead = f"The {figures.link.length_km:g} km link is up {numbers.percent(figures.availability_pct)} of the "
-    lead += "time observed" if yearly_h is None else f"time, down {numbers.hours(yearly_h)} a year"
+def judge(figures: Figures) -> Verdict:
     if not figures.reaches_target(figures.outage_hours):
-        return "fails", f"{lead}, short of {target}. {_mend(figures)}"
-    if unproven := why_unproven(figures):
-        return "unproven", f"{lead}, but that does not show {target}. {unproven}"
-    if missed := [(hours, words) for hours, words in _doubts(figures) if not figures.reaches_target(hours)]:
-        hours, words = max(missed, key=lambda doubt: doubt[0])
-        return "marginal", f"{lead}. That meets {target}, but {words} it is {numbers.percent(figures.up_pct(hours))}."
-    return "meets", (
+        return "fails"
+    if why_unproven(figures):
+        return "unproven"
+    return "meets" if all(figures.reaches_target(hours) for hours, _ in _doubts(figures)) else "marginal"
+
+
+def explain(figures: Figures, verdict: Verdict, mend: str | None = None) -> str:
+    """`mend` takes the place of the longest link and the extra margin, which take a search."""
+    target, yearly_h = numbers.target(figures.target_pct), figures.a_year(figures.outage_hours)
+    subject = f"The {figures.link.length_km:.3g} km link" + " with its radio" * bool(figures.hop.radio)
+    lead = f"{subject} is up {numbers.percent(figures.availability_pct)} of the "
+    lead += "time observed" if yearly_h is None else f"time, down {numbers.hours(yearly_h)} a year"
+    if verdict == "fails":
+        return f"{lead}, short of {target}. {_mend(figures) if mend is None else mend}"
+    if verdict == "unproven":
+        return f"{lead}, but that does not show {target}. {why_unproven(figures)}"
+    if verdict == "marginal":
+        hours, words = max(_doubts(figures), key=lambda doubt: doubt[0])
+        return f"{lead}. That meets {target}, but {words} it is {numbers.percent(figures.up_pct(hours))}."
+    return (
         f"{lead}. It meets {target} with {LEVEL_PCT}% confidence, with {figures.link.required_margin_db:g} dB in hand, "
         "and by every rival model."
     )
@@ -50,15 +60,17 @@ def too_short(figures: Figures) -> str:
 
 
 def _doubts(figures: Figures) -> Iterator[tuple[float, str]]:
-    yield figures.interval_hours[1], f"at the low end of its {LEVEL_PCT}% interval"
     yield figures.hours_short_of_margin, f"with the required {figures.link.required_margin_db:g} dB in hand"
-    yield figures.by_model.outage_hours, f"by the {figures.model_word}"
+    yield figures.hours_by(figures.losses.model), f"by the {figures.model_word}"
     yield figures.balanced_hours, "with every month and hour given equal weight"
     yield figures.outage_hours + figures.quality.unreadable_hours, "with the unreadable reports taken as down"
-    for reading in figures.spread:
-        if reading.is_doubt:
-            is_model = reading.topic.endswith("model")
-            yield reading.outage_hours, f"by the {reading.label} model" if is_model else f"with {reading.label.lower()}"
+    for topic, label, _, is_doubt, losses in figures.losses.alternatives:
+        if is_doubt:
+            yield (
+                figures.hours_by(losses),
+                f"by the {label} model" if topic.endswith("model") else f"with {label.lower()}",
+            )
+    yield figures.interval_hours[1], f"at the low end of its {LEVEL_PCT}% interval"
 
 
 def _mend(figures: Figures) -> str:
@@ -70,6 +82,6 @@ def _mend(figures: Figures) -> str:
             + f", or {margin} margin" * (goal.extra_margin_db <= _FEASIBLE_DB)
             + "."
         )
-    if not figures.reaches_target(figures.quality.bound_hours):
+    if not figures.hop.radio and not figures.reaches_target(figures.quality.bound_hours):
         return "No length can be shown to reach it, because too many reports give only an upper bound on visibility."
     return "No length reaches it with this equipment."

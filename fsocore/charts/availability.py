@@ -77,10 +77,10 @@ def exceedance_chart(result: Availability) -> go.Figure:
     model, physics = (np.where(pct > 0, pct, least_pct / 100) for pct in (curve.model, curve.physics))
     traces = style.model_and_physics(result.model_word, x, model, physics)
     if result.bearable_db_km > 0:
-        limit = f"Link fails above {significant(result.bearable_db_km)} dB/km"
+        limit = f"Light fails above {significant(result.bearable_db_km)} dB/km"
         traces.append(style.level(limit, [result.bearable_db_km] * 2, [least_pct, 100]))
     return figure(
-        "How often each attenuation is exceeded",
+        "How often each attenuation is exceeded" + ", without peaks" * bool(result.hop.rain),
         traces,
         _HEIGHT,
         hovermode="x unified",

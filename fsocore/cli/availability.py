@@ -1,18 +1,27 @@
 """`fsocore availability`."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 import fsocore
-from fsocore.cli.options import aligned, json_option, link_from, link_options, models_from, options, print_json, take
+from fsocore.cli.options import (
+    aligned,
+    json_option,
+    link_from,
+    link_options,
+    models_from,
+    options,
+    print_json,
+    radio_options,
+    take,
+)
 from fsocore.cli.weather import ANSWER_FLAGS, answer_options
-from fsocore.errors import TableError, quote
-from fsocore.quantities import TARGET, VISIBILITY_KIND
-from fsocore.tables.export import replacing
+from fsocore.errors import quote
+from fsocore.link.radio import radio_from
+from fsocore.quantities import PLACE, TARGET, VISIBILITY_KIND
 
 if TYPE_CHECKING:
     from fsocore.availability.result import Availability
@@ -27,6 +36,9 @@ _PATH = click.Path(path_type=Path)
 @click.option("--report", type=_PATH, metavar="OUT.html", help="Write the printable report.")
 @click.option("--out", type=_PATH, metavar="OUT.xlsx", help="Write every table, as .xlsx or .csv.")
 @options([TARGET, VISIBILITY_KIND], {"target_pct": 99.9})
+@click.option("--rain-peaks", is_flag=True, help="Add cloudbursts from the ITU's statistics, at the station's place.")
+@options(PLACE.values())
+@radio_options
 @answer_options
 @link_options
 @json_option
@@ -40,31 +52,18 @@ def availability(
 
     Example: fsocore availability --site jfk --length-km 0.8 --report link.html
     """
-    link, models = link_from(flags), models_from(flags)
-    outputs = _outputs(files, report, out)
-    settings = take(flags, ["target_pct", "visibility_kind", "model", *ANSWER_FLAGS])
-    result = fsocore.site_availability(_weather(files, site), link, models, **settings)
-    if outputs:
-        from fsocore.reports.availability import DOCUMENTS
+    from fsocore.reports.availability import DOCUMENTS
+    from fsocore.reports.writing import check_endings, write_all
 
-        with ExitStack() as drafts:
-            for path, kind in outputs.items():
-                drafts.enter_context(replacing(path)).write_bytes(DOCUMENTS[kind](result))
+    link, models, outputs = link_from(flags), models_from(flags), [*filter(None, [report, out])]
+    check_endings(outputs, DOCUMENTS, files)
+    settings = take(flags, ["target_pct", "visibility_kind", "model", "rain_peaks", *PLACE, *ANSWER_FLAGS])
+    result = fsocore.site_availability(_weather(files, site), link, models, radio=radio_from(flags), **settings)
+    write_all(result, outputs, DOCUMENTS)
     if as_json:
         print_json(result.as_dict())
     else:
         click.echo("\n".join([*_summary(result), *(f"Wrote {quote(path, 200)}." for path in outputs)]))
-
-
-def _outputs(files: Sequence[Path], *paths: Path | None) -> dict[Path, str]:
-    outputs = {}
-    for path in filter(None, paths):
-        from fsocore.reports.availability import document_kind
-
-        if path.exists() and any(file.exists() and path.samefile(file) for file in files):
-            raise TableError(f"That would overwrite the input {quote(path.name)}. Choose another name.")
-        outputs[path] = document_kind(path)
-    return outputs
 
 
 def _weather(files: Sequence[Path], site: str | None) -> Any:
@@ -89,7 +88,7 @@ def _summary(result: "Availability") -> Iterator[str]:
     yield from (f"{label:<30}{value:>10}   {beside}" for label, value, beside in sheets.headline(result))
     yield f"\n{sheets.outage_summary(result)}"
     makers = sheets.causes, sheets.goals, sheets.spread, sheets.years, data_sheets.quality, data_sheets.skipped
-    for rows in (make(result).text() for make in makers):
+    for rows in (make(result).text() for make in (sheets.service, sheets.radio_budget, *makers)):
         if rows[1:]:
             yield ""
             yield from aligned(rows)

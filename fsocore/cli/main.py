@@ -12,6 +12,7 @@ from fsocore.cli.app import app
 from fsocore.cli.availability import availability
 from fsocore.cli.dataset import dataset
 from fsocore.cli.explain import explain
+from fsocore.cli.network import network
 from fsocore.cli.plan import plan
 from fsocore.cli.predict import predict
 from fsocore.cli.runs import runs
@@ -31,7 +32,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[app, plan, predict, availability, weather, dataset, train, explain, runs, job],
+    commands=[app, plan, predict, availability, network, weather, dataset, train, explain, runs, job],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(__version__, prog_name="fsocore")

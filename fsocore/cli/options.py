@@ -9,6 +9,7 @@ import click
 
 from fsocore.errors import ValueRangeError, quote
 from fsocore.link.presets import PRESET, preset_link
+from fsocore.link.radio import RADIO_RULES, Radio
 from fsocore.link.settings import Link
 from fsocore.physics.attenuation import BASELINE, MODEL_CHOICES, Models
 from fsocore.quantities import LINK, Quantity, Rule
@@ -63,14 +64,18 @@ def link_settings(command: Command) -> Command:
     return click.option("--link", "link_file", metavar="FILE", help="A link as TOML. Flags win over it.")(command)
 
 
+def radio_options(command: Command) -> Command:
+    return options(RADIO_RULES, vars(Radio()) | {"radio_ghz": None})(command)
+
+
 def take(flags: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
     """Those of the named flags that were given."""
     return {name: flags[name] for name in names if flags.get(name) is not None}
 
 
-def link_from(flags: dict[str, Any]) -> Link:
+def link_from(flags: dict[str, Any], usual: Link | None = None) -> Link:
     """Flags win over the file, and the file over the preset."""
-    link = preset_link(flags["preset"]) if flags["preset"] is not None else Link()
+    link = preset_link(flags["preset"]) if flags["preset"] is not None else usual or Link()
     if flags["link_file"] is not None:
         from fsocore.link.files import load_link
 

@@ -20,11 +20,11 @@ _RIVAL_FOG = {
     "naboulsi-radiation": fog.naboulsi_radiation_db_km,
     "ijaz": fog.ijaz_db_km,
 }
-_RAIN = {"itu": ITU_RAIN, "carbonneau": CARBONNEAU_RAIN, "japan": JAPAN_RAIN}
+RAIN_LAWS = {"itu": ITU_RAIN, "carbonneau": CARBONNEAU_RAIN, "japan": JAPAN_RAIN}
 
 MODEL_CHOICES = (
     Choice("fog_model", "Fog model", ("kim", *_RIVAL_FOG), "Loss in fog and haze."),
-    Choice("rain_model", "Rain model", tuple(_RAIN), "Loss in rain."),
+    Choice("rain_model", "Rain model", tuple(RAIN_LAWS), "Loss in rain."),
     Choice("dust_model", "Dust model", ("mie", "esmail"), "Loss in dust."),
 )
 MODEL_LABELS = {
@@ -80,7 +80,7 @@ class Losses:
 
 def losses(resolved: Conditions, wavelength_nm: Numbers, models: Models = BASELINE) -> Losses:
     """The loss in weather that `causes.resolve` has completed."""
-    rain = _RAIN[models.rain_model].db_km(resolved.rain_mm_h)
+    rain = RAIN_LAWS[models.rain_model].db_km(resolved.rain_mm_h)
     snow = snow_db_km(resolved.snow_mm_h, resolved.temperature_c, wavelength_nm)
     residual = residual_db_km(resolved, rain + snow)
     fog_visibility_km = _visibility_km(residual)
@@ -97,7 +97,7 @@ def losses(resolved: Conditions, wavelength_nm: Numbers, models: Models = BASELI
 
 def acts(model: str, baseline: Losses) -> Flags:
     """Where the weather holds anything for this model to work on."""
-    if model in _RAIN:
+    if model in RAIN_LAWS:
         return baseline.rain_db_km > 0
     return (baseline.dust_db_km if model in ("mie", "esmail") else baseline.fog_db_km) > 0
 

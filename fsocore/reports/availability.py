@@ -1,20 +1,17 @@
 """A site's availability as a report to sign, and as tables to take away."""
 
 from collections.abc import Callable
-from pathlib import Path
 
 from fsocore.availability import data_sheets, numbers, sheets
 from fsocore.availability.caveats import DEMONSTRATION
 from fsocore.availability.result import Availability
-from fsocore.errors import TableError, quote
 from fsocore.reports.spreadsheets import as_csv, as_xlsx
-from fsocore.tables.export import replacing
 from fsocore.tables.sheet import Sheet
 
 
 def all_sheets(result: Availability) -> list[Sheet]:
     makers = (sheets.summary, sheets.goals, sheets.spread, sheets.link_budget, sheets.years, sheets.months)
-    more = (sheets.causes, sheets.outages, sheets.month_by_hour)
+    more = (sheets.service, sheets.radio_budget, sheets.causes, sheets.outages, sheets.month_by_hour)
     about = (data_sheets.quality, data_sheets.gaps, data_sheets.skipped, data_sheets.files)
     return [*(make(result) for make in (*makers, *more)), *sheets.curves(result), *(make(result) for make in about)]
 
@@ -40,15 +37,3 @@ DOCUMENTS: dict[str, Callable[[Availability], bytes]] = {
     ".xlsx": lambda result: as_xlsx(all_sheets(result)),
     ".csv": lambda result: as_csv(all_sheets(result)),
 }
-
-
-def document_kind(path: Path) -> str:
-    if (kind := ".html" if path.suffix.lower() == ".htm" else path.suffix.lower()) not in DOCUMENTS:
-        raise TableError(f"Cannot write {quote(path.name)}. End its name with .html, .xlsx or .csv.")
-    return kind
-
-
-def write_report(result: Availability, path: str | Path) -> None:
-    """The printable report, or every table, by the name's ending: .html, .xlsx or .csv."""
-    with replacing(Path(path)) as draft:
-        draft.write_bytes(DOCUMENTS[document_kind(Path(path))](result))

@@ -2,7 +2,7 @@
 
 import io
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -37,10 +37,10 @@ def as_xlsx(sheets: Iterable[Sheet]) -> bytes:
     return stream.getvalue()
 
 
-def as_csv(sheets: Iterable[Sheet]) -> bytes:
+def as_csv(sheets: Sequence[Sheet]) -> bytes:
     import pandas as pd
 
-    records = [{"table": sheet.name} | record for sheet in sheets for record in sheet.records()]
+    records = [({"table": sheet.name} if len(sheets) > 1 else {}) | own for sheet in sheets for own in sheet.records()]
     return csv_bytes(pd.DataFrame([{key: _text(cell) for key, cell in own.items()} for own in records], dtype="str"))
 
 

@@ -3,8 +3,10 @@
 Plotly's own export needs a browser on the server. Only lines, bands, markers, bars and heat maps are drawn.
 """
 
+import html
 import io
 import re
+import warnings
 from threading import Lock
 from typing import Any
 
@@ -18,6 +20,9 @@ from matplotlib.ticker import MaxNLocator
 
 _WIDTH_IN, _PIXELS_AN_INCH = 4.6, 112
 _DASHES = {"solid": "-", "dash": "--", "dot": ":"}
+# A label on one side of its point is anchored by its other side, and shifted by so many points.
+_ANCHORS = {"top": ("bottom", 3), "bottom": ("top", -3), "left": ("right", -4), "right": ("left", 4)}
+_ANCHORS |= dict.fromkeys(["middle", "center"], ("center", 0))
 _LOOK = {
     "svg.fonttype": "none",
     "svg.hashsalt": "fsocore",
@@ -35,7 +40,9 @@ _drawing = Lock()
 
 def as_svg(chart: go.Figure) -> str:
     layout = chart.layout.to_plotly_json()
-    with _drawing, matplotlib.rc_context(_LOOK):  # type: ignore[arg-type]
+    with _drawing, matplotlib.rc_context(_LOOK), warnings.catch_warnings():  # type: ignore[arg-type]
+        # The reader's own fonts draw the text.
+        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
         figure = Figure((_WIDTH_IN, layout["height"] / _PIXELS_AN_INCH))
         left = layout["margin"]["l"] / 420
         axes = figure.add_axes((left, 0.18, 0.98 - left, 0.7))
@@ -44,6 +51,10 @@ def as_svg(chart: go.Figure) -> str:
             {"scatter": _scatter, "bar": _bars, "heatmap": _heat_map}[trace["type"]](axes, trace)
         for name in "xy":
             _set_axis(axes, name, layout[f"{name}axis"])
+        if stretch := layout["yaxis"].get("scaleratio"):
+            axes.set_aspect(stretch, "box")
+            axes.locator_params(nbins=4)
+            axes.ticklabel_format(useOffset=False)
         axes.grid(traces[0]["type"] != "heatmap", axis="y" if traces[0]["type"] == "bar" else "both")
         if axes.get_legend_handles_labels()[0]:
             spacing = {"columnspacing": 0.8, "handlelength": 1.3, "handletextpad": 0.4}
@@ -61,17 +72,29 @@ def _colour(css: str) -> Any:
 
 
 def _scatter(axes: Axes, trace: dict[str, Any]) -> None:
-    x, y, label = trace["x"], trace["y"], trace["name"] if trace.get("showlegend", True) else None
+    x, y = np.array(trace["x"], float), np.array(trace["y"], float)
+    label = trace["name"] if trace.get("showlegend", True) else None
     if "fillcolor" in trace:
         axes.fill(x, y, color=_colour(trace["fillcolor"]), linewidth=0, label=label)
-    elif trace["mode"] == "markers":
-        axes.plot(x, y, "o", color=trace["marker"]["color"], markersize=trace["marker"]["size"] / 2, label=label)
+    elif "markers" in trace["mode"]:
+        axes.scatter(x, y, (trace["marker"]["size"] / 2) ** 2, trace["marker"]["color"], label=label, zorder=3)
+        for text, side, *place in zip(trace.get("text", ()), trace.get("textposition", ()), x, y, strict=False):
+            (va, up), (ha, across) = (_ANCHORS[word] for word in side.split())
+            axes.annotate(
+                html.unescape(text), (place[0], place[1]), (across, up), textcoords="offset points", ha=ha, va=va
+            )
     else:
         line = trace["line"]
         # A second x axis only ever stretches a line across the chart.
         transform = axes.get_yaxis_transform() if "xaxis" in trace else axes.transData
         axes.plot(
-            x, y, _DASHES[line["dash"]], color=line["color"], lw=0.65 * line["width"], label=label, transform=transform
+            x,
+            y,
+            _DASHES[line.get("dash", "solid")],
+            color=_colour(line["color"]),
+            lw=0.65 * line["width"],
+            label=label,
+            transform=transform,
         )
 
 

@@ -16,11 +16,15 @@ from fsocore.weather.airports import Airport, nearest_airports
 from fsocore.weather.download_job import downloads, start_download
 
 _TITLE = "Download an airport's reports"
-_LISTED = 6
+_LISTED, _USUAL_YEARS = 6, 10
 
 
 def airport_panel() -> None:
     controls.folded(st.expander, _TITLE, _search)
+    download_monitor()
+
+
+def download_monitor() -> None:
     with st.container():
         if active := [run for run in downloads() if run.is_active]:
             _monitor(active)
@@ -46,10 +50,28 @@ def _search() -> None:
     airport = st.radio(
         "Nearest airports", list(found), format_func=lambda own: escape(f"{own.label}, {found[own]:,.0f} km")
     )
-    years = iem.last_years(st.number_input(YEARS.label, int(YEARS.low), int(YEARS.high), 10, help=YEARS.help))
-    span = "–".join(map(str, dict.fromkeys([years[0], years[-1]])))
-    name = st.text_input("Keep as a site named", f"{airport.city or airport.name} {airport.icao} {span}"[-80:], 80)
-    st.button("Download", type="primary", on_click=state.attempt, args=[partial(_start, airport, len(years), name)])
+    years = st.number_input(YEARS.label, int(YEARS.low), int(YEARS.high), _USUAL_YEARS, help=YEARS.help)
+    name = st.text_input("Keep as a site named", _site_name(airport, years), 80)
+    _download_button("Download", airport, years, name)
+
+
+def offer_nearest(place: tuple[float, float]) -> None:
+    airport, km = nearest_airports("{:.4f} {:.4f}".format(*place), 1)[0]
+    st.markdown(escape(f"The nearest airport is {airport.label}, {km:,.0f} km away."))
+    _download_button(
+        f"Download {_USUAL_YEARS} years of its reports", airport, _USUAL_YEARS, _site_name(airport, _USUAL_YEARS)
+    )
+
+
+def _site_name(airport: Airport, count: int) -> str:
+    years = iem.last_years(count)
+    return f"{airport.city or airport.name} {airport.icao} {'–'.join(map(str, dict.fromkeys([years[0], years[-1]])))}"[
+        -80:
+    ]
+
+
+def _download_button(label: str, airport: Airport, years: int, name: str) -> None:
+    st.button(label, type="primary", on_click=state.attempt, args=[partial(_start, airport, years, name)])
     st.caption("This sends the airport's code to the Iowa Environmental Mesonet.")
 
 

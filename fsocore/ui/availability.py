@@ -1,6 +1,8 @@
 """The Availability page's target, answer and evidence."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -10,10 +12,9 @@ from fsocore.availability.result import Availability, site_availability
 from fsocore.charts.availability import coverage_map, result_charts
 from fsocore.quantities import TARGET
 from fsocore.reports.availability import DOCUMENTS
-from fsocore.tables.sheet import Sheet
 from fsocore.ui import controls, state
 from fsocore.ui.chart_grid import chart_grid
-from fsocore.ui.text import escape, markdown_table
+from fsocore.ui.text import escape, sheet_table
 from fsocore.ui.weather_panel import MODELS_TITLE, model_controls
 from fsocore.weather.record import Record
 
@@ -26,28 +27,35 @@ _HELP = {
 _MOST_SKIPPED_SHOWN = 30
 
 
-def target_panel() -> float:
-    def choose(text: object) -> None:
-        st.session_state.target_pct = TARGET.check(str(text).strip(" %").replace(",", "."))
+def target_select(label: str, target_pct: float, change: Callable[[float], None]) -> None:
+    def choose(text: str) -> None:
+        state.attempt(lambda: change(TARGET.check(str(text).strip(" %").replace(",", "."))))
 
-    state.take_from_url("target_pct", choose)
-    target_pct: float = st.session_state.setdefault("target_pct", 99.9)
     options = [numbers.target(pct) for pct in sorted({*NINES_PCT, 99.5, 99.95, 99.999, target_pct})]
     st.selectbox(
-        "Availability target",
+        label,
         options,
         options.index(numbers.target(target_pct)),
         help=f"{TARGET.help} Choose one, or type your own.",
         accept_new_options=True,
-        **controls.bound("target", numbers.target(target_pct), lambda text: state.attempt(partial(choose, text))),
+        **controls.bound(label, numbers.target(target_pct), choose),
     )
+
+
+def target_panel() -> float:
+    def change(target_pct: object) -> None:
+        st.session_state.target_pct = TARGET.check(target_pct)
+
+    state.take_from_url("target_pct", change)
+    target_pct: float = st.session_state.setdefault("target_pct", 99.9)
+    target_select("Availability target", target_pct, change)
     controls.folded(st.expander, MODELS_TITLE, model_controls, lambda name, value: state.update(**{name: value}))
     return target_pct
 
 
-def result_for(record: Record, target_pct: float) -> Availability:
+def result_for(record: Record, target_pct: float, **backup: Any) -> Availability:
     scenario = state.scenario()
-    settings = {"visibility_kind": scenario.weather.visibility_kind, "model": scenario.model}
+    settings: dict[str, Any] = backup | {"visibility_kind": scenario.weather.visibility_kind, "model": scenario.model}
     return site_availability(record, scenario.link, scenario.models, target_pct=target_pct, **settings)
 
 
@@ -60,8 +68,8 @@ def answer(result: Availability) -> None:
         row.metric(label, value, beside, delta_color="off", delta_arrow="off", border=True, help=_HELP.get(label))
     st.caption(escape(data_sheets.record_line(result)))
     spread, goals = st.columns([13, 11], gap="medium")
-    spread.markdown(_table(sheets.spread(result)))
-    goals.markdown(_table(sheets.goals(result)))
+    spread.markdown(sheet_table(sheets.spread(result)))
+    goals.markdown("\n\n".join(map(sheet_table, (sheets.service(result), sheets.goals(result)))))
     notes = [*result.caveats, *[data_sheets.FOREST_NOTE] * (not result.assumed.model)]
     goals.caption("\n".join(f"- {escape(note)}" for note in notes))
 
@@ -74,24 +82,25 @@ def evidence(result: Availability) -> None:
         (sheets.causes(result), sheets.outages(result, 4), sheets.years(result)),
         strict=True,
     ):
-        column.markdown(_table(sheet))
+        column.markdown(sheet_table(sheet))
     controls.folded(st.expander, "Itemised budget and method", _budget, result)
 
 
 def _budget(result: Availability) -> None:
     table, method = st.columns(2, gap="medium")
-    table.markdown(_table(sheets.link_budget(result)))
+    table.markdown(sheet_table(sheets.link_budget(result)))
+    table.markdown(sheet_table(sheets.radio_budget(result)))
     method.markdown("\n\n".join(data_sheets.METHOD))
 
 
 def quality_panel(result: Availability) -> None:
     st.subheader("The data", anchor=False)
     facts, coverage = st.columns(2, gap="medium")
-    facts.markdown(_table(data_sheets.quality(result)))
+    facts.markdown(sheet_table(data_sheets.quality(result)))
     with coverage:
         chart_grid([coverage_map(result)], "coverage")
-        st.markdown(_table(data_sheets.gaps(result)))
-    st.markdown(_table(data_sheets.skipped(result), _MOST_SKIPPED_SHOWN))
+        st.markdown(sheet_table(data_sheets.gaps(result)))
+    st.markdown(sheet_table(data_sheets.skipped(result), _MOST_SKIPPED_SHOWN))
 
 
 def download_buttons(result: Availability) -> None:
@@ -106,7 +115,3 @@ def download_buttons(result: Availability) -> None:
             key=f"download{ending}",
             on_click="ignore",
         )
-
-
-def _table(sheet: Sheet, most_rows: int | None = None) -> str:
-    return markdown_table([list(map(escape, row)) for row in sheet.text(most_rows)]) if sheet.rows else ""

@@ -54,16 +54,22 @@ function draw(figure, { font, paper, width }) {
   const template = { layout: { font, hoverlabel, paper_bgcolor: paper, plot_bgcolor: paper, xaxis: axis, yaxis: axis } };
   plot.config ??= {
     displaylogo: false,
+    ...(layout.meta?.isMap && { scrollZoom: true }),
     modeBarButtons: [[{ name: "Save as a picture", icon: Plotly.Icons.camera, click: savePicture }, "autoScale2d"]],
   };
   plot.style.height = `${layout.height}px`;
   Plotly.react(plot, data, { ...layout, template, width, title: {}, showlegend: false }, plot.config);
+  if (layout.meta?.isMap && !plot.listens) {
+    plot.listens = true;
+    plot.on("plotly_click", ({ points }) => figure.parentElement.pick(points[0].customdata));
+  }
   caption.textContent = layout.title.text;
   drawKey(key, data);
 }
 
-export default async function ({ data, parentElement }) {
+export default async function ({ data, parentElement, setTriggerValue }) {
   const grid = parentElement.querySelector(".chart-grid") ?? element("div", "chart-grid", parentElement);
+  grid.pick = (value) => setTriggerValue("picked", value);
   const [script, ...specs] = data;
   specs.forEach((spec, index) => {
     const figure = grid.children[index] ?? element("figure", "", grid);

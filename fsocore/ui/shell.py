@@ -13,6 +13,7 @@ net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: igno
 _PAGES = {
     "planner": "Planner",
     "availability": "Availability",
+    "network": "Network",
     "data": "Data",
     "training": "Training",
     "leaderboard": "Leaderboard",

@@ -9,8 +9,10 @@ from typing import Any
 import streamlit as st
 
 from fsocore.errors import FsoError
+from fsocore.link.radio import RADIO_KEYS
 from fsocore.link.settings import Link
 from fsocore.paths import APP_ROOT
+from fsocore.quantities import PLACE
 from fsocore.ui.text import escape
 from fsocore.whatif.planner import Plan, plan_scenario
 from fsocore.whatif.scenario import Scenario, scenario_from_query
@@ -20,7 +22,10 @@ _URL_SETTLES_S = 1.0
 _URL_IGNORED = "Part of this page's address was ignored, so the result below is not the one that was shared."
 PLANNER_PATH = ""
 # The pages whose address holds the scenario, each with the keys of its own that go beside it.
-_OWN_KEYS: dict[str, tuple[str, ...]] = {PLANNER_PATH: (), "availability": ("site", "target_pct")}
+_OWN_KEYS: dict[str, tuple[str, ...]] = {
+    PLANNER_PATH: (),
+    "availability": ("site", "target_pct", "rain_peaks", *PLACE, *RADIO_KEYS),
+}
 
 
 def page_file(name: str) -> Path:

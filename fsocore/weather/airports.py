@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -83,11 +84,16 @@ def nearest_airports(place: str, count: int = 8) -> list[tuple[Airport, float]]:
 
 
 def distance_km(latitude: Numbers, longitude: Numbers, to_latitude: Numbers, to_longitude: Numbers) -> Floats:
-    """Along the WGS 84 ellipsoid."""
+    ends = np.array(np.broadcast_arrays(longitude, latitude, to_longitude, to_latitude), float)
+    return np.asarray(ellipsoid().inv(*ends)[2] / 1000)
+
+
+@cache
+def ellipsoid() -> Any:
+    """WGS 84, as a `pyproj.Geod`."""
     from pyproj import Geod
 
-    ends = np.array(np.broadcast_arrays(longitude, latitude, to_longitude, to_latitude), float)
-    return np.asarray(Geod(ellps="WGS84").inv(ends[0], ends[1], ends[2], ends[3])[2] / 1000)
+    return Geod(ellps="WGS84")
 
 
 def zone_at(latitude: float, longitude: float) -> str:

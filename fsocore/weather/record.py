@@ -59,6 +59,10 @@ class Origin:
     notes: tuple[str, ...] = ()
 
     @property
+    def place(self) -> tuple[float, float] | None:
+        return None if self.latitude is None or self.longitude is None else (self.latitude, self.longitude)
+
+    @property
     def is_dated(self) -> bool:
         """Whether its years are real ones."""
         return self.kind in ("observed", "model output")

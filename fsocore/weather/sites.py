@@ -1,44 +1,43 @@
 """Records kept under a name, each as one Parquet file, and those that are built in."""
 
 import hashlib
-import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, fields, replace
+from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any
 
-import pyarrow as pa
-import pyarrow.parquet
 from filelock import FileLock
 
 from fsocore.errors import SiteError, did_you_mean, quote
 from fsocore.paths import home
-from fsocore.physics.conditions import Conditions
 from fsocore.runs.store import writing
 from fsocore.tables.export import replacing
 from fsocore.weather import new_york
 from fsocore.weather.airports import find_airport
 from fsocore.weather.archives.read import read_record
 from fsocore.weather.iraq import iraqi_year
-from fsocore.weather.record import Origin, Record, Skipped, SourceFile
+from fsocore.weather.record import Origin, Record
+from fsocore.weather.record_file import DAMAGE, record_bytes, stored_origin, stored_record
 
-FORMAT_VERSION = 1
 BUILT_IN = {code.lower(): f"New York, {name}, 2013" for code, name in new_york.STATIONS.items()}
 BUILT_IN["iraq"] = "Iraq, synthetic year (demonstration only)"
 FIRST_SITE = "jfk"
 _LONGEST_NAME = 80
 
 
-def kept_sites() -> list[str]:
+def kept_origins() -> list[Origin]:
     """One that is damaged is left where it is, and not listed."""
-    names = []
+    origins = []
     for path in _folder().glob("*.parquet"):
         with suppress(SiteError), _opening(path.stem):
-            names.append(str(_about(path)["origin"]["name"]))
-    return sorted(names, key=str.casefold)
+            origins.append(stored_origin(path))
+    return sorted(origins, key=lambda origin: origin.name.casefold())
+
+
+def kept_sites() -> list[str]:
+    return [origin.name for origin in kept_origins()]
 
 
 def find_site(name: str) -> str:
@@ -49,7 +48,7 @@ def find_site(name: str) -> str:
         hint = did_you_mean(name, [*kept_sites(), *BUILT_IN])
         raise SiteError(f"There is no site {quote(name)}.{hint} `fsocore weather sites` lists them.")
     with _opening(name):
-        return str(_about(_path(name))["origin"]["name"])
+        return stored_origin(_path(name)).name
 
 
 def open_site(name: str) -> Record:
@@ -58,6 +57,13 @@ def open_site(name: str) -> Record:
         return _built_in(name)
     with _opening(name):
         return _load(_path(name), _path(name).stat().st_mtime_ns)
+
+
+def is_built_in(record: Record) -> bool:
+    return any(
+        record.origin.name == label.removesuffix(" (demonstration only)") and record is _built_in(key)
+        for key, label in BUILT_IN.items()
+    )
 
 
 def check_new_name(name: str, replace_existing: bool = False) -> str:
@@ -78,10 +84,8 @@ def keep_site(record: Record, name: str, replace_existing: bool = False) -> str:
         with FileLock(_folder() / "lock"):
             name, origin = check_new_name(name, replace_existing), record.origin
             notes = (f"The station is {origin.name}.", *origin.notes) if name != origin.name else origin.notes
-            about = {"format_version": FORMAT_VERSION, "origin": asdict(replace(origin, name=name, notes=notes))}
-            columns = {"time_s": record.times_s, "is_upper_bound": record.is_upper_bound, **vars(record.conditions)}
             with replacing(_path(name)) as draft:
-                pa.parquet.write_table(pa.table(columns, metadata={"fsocore": json.dumps(about)}), draft)
+                draft.write_bytes(record_bytes(replace(record, origin=replace(origin, name=name, notes=notes))))
     return name
 
 
@@ -125,32 +129,15 @@ def _path(name: str) -> Path:
 def _opening(name: str) -> Iterator[None]:
     try:
         yield
-    except (OSError, pa.ArrowException, KeyError, TypeError, ValueError) as error:
+    except DAMAGE as error:
         raise SiteError(
             f"Site {quote(name)} is damaged ({quote(error, 100)}). Keep it again from its files."
         ) from error
 
 
-def _about(path: Path) -> dict[str, Any]:
-    return dict(json.loads(pa.parquet.read_schema(path).metadata[b"fsocore"]))
-
-
-@lru_cache(maxsize=3)
+@lru_cache(maxsize=8)
 def _load(path: Path, modified_ns: int) -> Record:
-    about = _about(path)
-    if about["format_version"] != FORMAT_VERSION:
-        raise SiteError("That site was kept by a newer version. Upgrade fsocore to open it.")
-    origin, table = Origin(**about["origin"]), pa.parquet.ParquetFile(path).read()
-    origin = replace(
-        origin,
-        files=tuple(SourceFile(**file) for file in about["origin"]["files"]),
-        skipped=tuple(
-            Skipped(**own | {"first_lines": tuple(own["first_lines"])}) for own in about["origin"]["skipped"]
-        ),
-        notes=tuple(origin.notes),
-    )
-    conditions = Conditions(**{field.name: table[field.name].to_numpy() for field in fields(Conditions)})
-    return Record(table["time_s"].to_numpy(), conditions, table["is_upper_bound"].to_numpy(), origin)
+    return stored_record(path.read_bytes())
 
 
 @cache

@@ -157,7 +157,7 @@ def test_the_interval_covers_the_long_run_downtime_of_clustered_outages():
 
 
 def test_a_miss_never_reads_as_the_target():
-    assert list(map(numbers.percent, [99.8999, 99.9, 99.99989, 100])) == ["99.89%", "99.900%", "99.99989%", "100%"]
+    assert list(map(numbers.percent, [99.8999, 99.9, 99.99989, 100])) == ["99.89%", "99.900%", "99.9998%", "100%"]
     assert (numbers.length(1.239), numbers.margin(2.01), numbers.duration(YEAR_H)) == (
         "1.23 km",
         "2.1 dB more",

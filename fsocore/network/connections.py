@@ -1,0 +1,165 @@
+"""How much of the time one site can reach another, by any route, moment by moment."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fsocore.availability import numbers
+from fsocore.availability.timeline import YEAR_H
+from fsocore.errors import NetworkError, did_you_mean, quote
+from fsocore.network.link_result import LinkResult
+from fsocore.network.moments import Moments
+from fsocore.physics.arrays import Flags, Floats
+from fsocore.quantities import counted
+from fsocore.weather.record import Record
+
+ALL_PAIRS_UP_TO = 25
+_BATCH_CELLS = 400_000
+Nodes = NDArray[np.intp]
+
+
+class Pair(NamedTuple):
+    """None where the records have no time in common."""
+
+    a_site: str
+    b_site: str
+    availability_pct: float | None
+    observed_hours: float
+
+
+@dataclass
+class Connections:
+    """`gains_pct`: by how much the mean availability of all pairs of joined sites would rise if a link never failed."""
+
+    pairs: list[Pair] = field(default_factory=list)
+    gains_pct: dict[str, float] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def matters_most(self) -> str | None:
+        name = max(self.gains_pct, key=self.gains_pct.__getitem__, default=None)
+        return name if name and self.gains_pct[name] else None
+
+
+def connect(all_links: Sequence[LinkResult], from_site: str | None = None) -> Connections:
+    """Every pair in a small network. In a large one, each site to `from_site`, or else to the one with most links."""
+    result = Connections()
+    sited = [link for link in all_links if all(link.planned.sites)]
+    links = [link for link in sited if link.weather]
+    if left_out := len(all_links) - len(links) if sited else 0:
+        result.notes.append(f"Site-to-site figures leave out {counted(left_out, 'link')} without weather or sites.")
+    names = list(dict.fromkeys(site for link in links for site in link.planned.sites))
+    hub = _find_site(names, from_site)
+    if not links:
+        return result
+    number = {name: place for place, name in enumerate(names)}
+    ends = np.array([[number[site] for site in link.planned.sites] for link in links])
+    part_of = _parts(ends, np.ones((1, len(links)), bool), len(names))[0]
+    sizes = np.bincount(part_of)
+    if len(sizes) > 1:
+        result.notes.append(f"The sites form {len(sizes):,} networks with no link between them.")
+    wanted = _wanted_pairs(part_of, np.bincount(ends.ravel()), hub)
+
+    for parts, places in _by_records(links, part_of[ends[:, 0]]):
+        own, pairs = [links[place] for place in places], np.concatenate([wanted[part] for part in parts])
+        moments = Moments(own) if _share_a_clock(own) else None
+        if moments is None or not moments.hours:
+            result.notes.append("Some joined links have records with no time in common, so their sites have no figure.")
+            result.pairs += [Pair(names[one], names[other], None, 0.0) for one, other in pairs.tolist()]
+            continue
+        if moments.hours < 0.9 * YEAR_H:
+            result.notes.append(f"Some site-to-site figures rest on only {numbers.duration(moments.hours)} of weather.")
+        cut_h, gains_h = _cut_hours(moments, ends[places], pairs)
+        for (one, other), hours in zip(pairs.tolist(), cut_h.tolist(), strict=True):
+            result.pairs.append(
+                Pair(names[one], names[other], max(100 * (1 - hours / moments.hours), 0.0), moments.hours)
+            )
+        gains_pct = 100 * gains_h / moments.hours / (sizes * (sizes - 1) / 2).sum()
+        result.gains_pct |= dict(zip((link.name for link in own), gains_pct.tolist(), strict=True))
+    result.pairs.sort(key=lambda pair: -1 if pair.availability_pct is None else pair.availability_pct)
+    result.notes = list(dict.fromkeys(result.notes))
+    return result
+
+
+def _find_site(names: list[str], wanted: str | None) -> int | None:
+    folded = [name.casefold() for name in names]
+    if wanted is not None and wanted.strip().casefold() not in folded:
+        raise NetworkError(f"No link with weather ends at {quote(wanted)}.{did_you_mean(wanted, folded)}")
+    return None if wanted is None else folded.index(wanted.strip().casefold())
+
+
+def _parts(ends: Nodes, is_up: Flags, count: int) -> Nodes:
+    """For each row of flags, a number that joined sites share. No two rows use the same one."""
+    from scipy.sparse import coo_array, csgraph
+
+    rows, links = np.nonzero(is_up)
+    size = len(is_up) * count
+    graph = coo_array(
+        (np.ones(len(rows)), (rows * count + ends[links, 0], rows * count + ends[links, 1])), (size, size)
+    )
+    return np.asarray(csgraph.connected_components(graph, directed=False)[1].reshape(len(is_up), count))
+
+
+def _wanted_pairs(part_of: Nodes, link_counts: Nodes, hub: int | None) -> list[Nodes]:
+    order = np.argsort(part_of, kind="stable")
+    wanted = []
+    for sites in np.split(order, np.flatnonzero(np.diff(part_of[order])) + 1):
+        has_hub = hub is not None and part_of[hub] == part_of[sites[0]]
+        centre = hub if has_hub else sites[link_counts[sites].argmax()]
+        pairs = (
+            [(centre, site) for site in sites if site != centre] if has_hub or len(sites) > ALL_PAIRS_UP_TO else None
+        )
+        wanted.append(np.array(pairs or list(combinations(sites, 2))))
+    return wanted
+
+
+def _by_records(links: Sequence[LinkResult], part_of_link: Nodes) -> Iterator[tuple[list[int], list[int]]]:
+    """Parts of the network that use the same records, and their links. A record's gaps then cost only those."""
+    places: dict[int, list[int]] = {}
+    for place, part in enumerate(part_of_link.tolist()):
+        places.setdefault(part, []).append(place)
+    groups: dict[frozenset[Record | None], list[int]] = {}
+    for part, own in places.items():
+        groups.setdefault(frozenset(links[place].planned.record for place in own), []).append(part)
+    for parts in groups.values():
+        yield parts, [place for part in parts for place in places[part]]
+
+
+def _share_a_clock(links: Sequence[LinkResult]) -> bool:
+    """The hours of two typical years did not happen together, and a file's own clock may be in any zone."""
+    origins = [record.origin for record in {link.planned.record for link in links} if record]
+    return len(origins) == 1 or (all(own.is_dated for own in origins) and len({bool(own.zone) for own in origins}) == 1)
+
+
+def _cut_hours(moments: Moments, ends: Nodes, pairs: Nodes) -> tuple[Floats, Floats]:
+    """How long each pair is cut apart, and the pair-hours that each link would restore if it were always up."""
+    sites, ends = np.unique(ends, return_inverse=True)
+    pairs = sites.searchsorted(pairs)
+    cut_h, gains_h = np.zeros(len(pairs)), np.zeros(len(ends))
+    for is_down, hours in _batches(moments, _BATCH_CELLS // max(len(ends), len(pairs))):
+        part_of = _parts(ends, ~is_down, len(sites))
+        cut_h += hours @ (part_of[:, pairs[:, 0]] != part_of[:, pairs[:, 1]])
+        sizes, one, other = np.bincount(part_of.ravel()), part_of[:, ends[:, 0]], part_of[:, ends[:, 1]]
+        gains_h += hours @ ((one != other) * sizes[one] * sizes[other])
+    return cut_h, gains_h
+
+
+def _batches(moments: Moments, least_rows: int) -> Iterator[tuple[Flags, Floats]]:
+    """Many moments go through the graph search as one graph. Those with the same links down go once."""
+    waiting: dict[bytes, float] = {}
+
+    def taken() -> tuple[Flags, Floats]:
+        return np.frombuffer(b"".join(waiting), bool).reshape(len(waiting), -1), np.array(list(waiting.values()))
+
+    for rows, hours in moments:
+        for is_down, own_h in zip(rows, hours.tolist(), strict=True):
+            waiting[is_down.tobytes()] = waiting.get(is_down.tobytes(), 0.0) + own_h
+        if len(waiting) > least_rows:
+            yield taken()
+            waiting.clear()
+    if waiting:
+        yield taken()

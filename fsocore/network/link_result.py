@@ -1,0 +1,140 @@
+"""One link of a network, judged."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from fsocore.availability.result import Availability
+from fsocore.availability.verdict import explain
+from fsocore.link.itu import RainClimate
+from fsocore.network import sun
+from fsocore.network.fixes import MOST_RELAYS, Fix, find_fixes
+from fsocore.network.links import PlannedLink
+from fsocore.network.weather_choice import NEAR_KM
+from fsocore.physics.arrays import Floats
+from fsocore.weather.airports import distance_km
+
+NO_VERDICT = "no verdict"
+# Worst first.
+VERDICTS = ("blocked", "fails", NO_VERDICT, "unproven", "marginal", "meets")
+_SAFE_CLEARANCE_M = 1.0
+_YEAR_MIN = 365.25 * 24 * 60
+
+
+@dataclass(frozen=True, eq=False)
+class LinkResult:
+    """`weather` is None without a record. `rain` is that of the link's own coordinates, if a result needs it."""
+
+    planned: PlannedLink
+    weather: Availability | None
+    rain: RainClimate | None
+
+    @property
+    def name(self) -> str:
+        return self.planned.name
+
+    @cached_property
+    def is_blocked(self) -> bool:
+        sight, link = self.planned.sight, self.planned.link
+        return bool(sight and sight.clearance_m < max(link.rx_aperture_cm, link.tx_aperture_cm) / 200)
+
+    @property
+    def verdict(self) -> str:
+        return "blocked" if self.is_blocked else self.weather.verdict if self.weather else NO_VERDICT
+
+    @property
+    def meets_target(self) -> bool | None:
+        """None where the weather cannot show it either way."""
+        return None if self.verdict in (NO_VERDICT, "unproven") else self.verdict in ("meets", "marginal")
+
+    @property
+    def availability_pct(self) -> float | None:
+        return 0.0 if self.is_blocked else self.weather.availability_pct if self.weather else None
+
+    @property
+    def overspend(self) -> float:
+        """Its downtime as a multiple of what its target allows."""
+        return 0.0 if self.availability_pct is None else (100 - self.availability_pct) / (100 - self.planned.target_pct)
+
+    @property
+    def shares(self) -> Floats:
+        assert self.weather
+        return np.maximum(self.weather.shares, self.is_blocked)
+
+    @cached_property
+    def fixes(self) -> list[Fix]:
+        return find_fixes(self.weather, self.rain) if self.weather and self.verdict == "fails" else []
+
+    @property
+    def fix(self) -> str:
+        if self.is_blocked and self.planned.sight:
+            return f"Raise both ends by {math.ceil(_SAFE_CLEARANCE_M - self.planned.sight.clearance_m)} m"
+        if self.verdict != "fails":
+            return ""
+        radio = ", the usual radio" * bool(self.rain and not self.planned.radio)
+        return self.fixes[0].words if self.fixes else f"None of the presets{radio} or {MOST_RELAYS} relays"
+
+    @property
+    def reason(self) -> str:
+        if self.is_blocked and (sight := self.planned.sight):
+            return f"The beam is blocked {sight.tightest_km:.3g} km from its first end. {self.fix}."
+        if not self.weather:
+            near = f", and you have none within {NEAR_KM:g} km" if self.planned.route else " or coordinates"
+            return f"It names no weather{near}."
+        return explain(self.weather, self.weather.verdict, f"Cheapest fix: {self.fix}.")
+
+    @cached_property
+    def record_distance_km(self) -> float | None:
+        route, place = self.planned.route, self.planned.record and self.planned.record.origin.place
+        return float(distance_km(*route.middle, *place)) if route and place else None
+
+    @cached_property
+    def sun(self) -> list[sun.Passages]:
+        """For the receiver at each end; empty without coordinates."""
+        route, sight = self.planned.route, self.planned.sight
+        looks = zip(route.ends, route.bearings_deg, sight.tilts_deg if sight else (0, 0), strict=True) if route else ()
+        return [sun.passages(*look, self.planned.fov_deg, sun.this_year()) for look in looks]
+
+    @property
+    def sun_minutes(self) -> float | None:
+        return sum(float(own.minutes.sum()) for own in self.sun) if self.sun else None
+
+    def warnings(self) -> Iterator[str]:
+        """Beside the weather's own caveats."""
+        planned, sight = self.planned, self.planned.sight
+        if (self.record_distance_km or 0) > NEAR_KM:
+            yield f"Its weather is from {self.record_distance_km:,.0f} km away."
+        if sight and not self.is_blocked:
+            if sight.clearance_m < _SAFE_CLEARANCE_M:
+                yield f"The beam clears by only {sight.clearance_m:.1f} m."
+            if planned.radio and (sight.beam_m - sight.top_m < sight.fresnel_m(planned.radio.radio_ghz)).any():
+                yield "Something reaches into the radio's Fresnel zone. That loss is not counted."
+        sun_min = 0 if planned.radio else self.sun_minutes or 0
+        if self.meets_target and (self.availability_pct or 0) - 100 * sun_min / _YEAR_MIN < planned.target_pct - 1e-9:
+            yield f"It misses its target if the sun blinds it whenever in view: {sun_min:,.0f} minutes a year."
+
+    @cached_property
+    def figures(self) -> dict[str, Any]:
+        """One flat row of results."""
+        planned, weather = self.planned, None if self.is_blocked else self.weather
+        return {
+            "name": self.name,
+            "length_km": planned.link.length_km,
+            "target_pct": planned.target_pct,
+            "verdict": self.verdict,
+            "meets_target": self.meets_target,
+            "availability_pct": self.availability_pct,
+            "downtime_hours_a_year": weather and weather.a_year(weather.outage_hours),
+            **(weather.service_pct if weather else dict.fromkeys(["full_rate_pct", "backup_pct", "down_pct"])),
+            "fix": self.fix or None,
+            "record": planned.record and planned.record.origin.name,
+            "record_distance_km": self.record_distance_km,
+            "bearing_deg": planned.route and planned.route.bearings_deg[0],
+            "clearance_m": planned.sight and planned.sight.clearance_m,
+            "sun_minutes_a_year": self.sun_minutes,
+            "reason": " ".join([self.reason, *self.warnings()]),
+        }
