@@ -31,6 +31,7 @@ bench: $(READY)
 	$(BIN)/python -m benchmarks.page
 	$(BIN)/python -m benchmarks.commands
 	$(BIN)/python -m benchmarks.availability
+	$(BIN)/python -m benchmarks.network
 	$(BIN)/python -m benchmarks.accuracy
 	$(BIN)/python -m benchmarks.forest
 	$(BIN)/python -m benchmarks.training

@@ -4,7 +4,9 @@ from pathlib import Path
 
 from fsocore import Link, open_run, paper_set, preset_link
 from fsocore.link.presets import PRESET_LABELS
-from fsocore.quantities import LINK, WEATHER
+from fsocore.link.radio import RADIO_RULES, Radio
+from fsocore.network.links import USUAL_FOV_DEG
+from fsocore.quantities import LINK, PATH, TARGET, WEATHER
 from fsocore.study import published, wording
 from fsocore.study.labels import column_title
 from fsocore.ui.text import markdown_table
@@ -56,6 +58,11 @@ def inputs():
     weather_rows = [
         [f"`{name}`", each.allowed, "{:g} to {:g}".format(*each.span), each.help] for name, each in WEATHER.items()
     ]
+    usual = vars(Radio()) | {"radio_ghz": "no radio", "fov_deg": USUAL_FOV_DEG, "target_pct": 99.9}
+    path_rows = [
+        [f"`{rule.name}`", str(usual.get(rule.name, "")).removesuffix(".0"), rule.allowed, rule.help]
+        for rule in (TARGET, *RADIO_RULES, *PATH.values())
+    ]
     preset_rows = []
     for name, label in PRESET_LABELS.items():
         changed = [
@@ -71,6 +78,9 @@ def inputs():
         "## Presets",
         "Generic terminals, not products. On the page, a preset keeps the length, windows, Cn² and required margin.",
         table([["`--preset`", "Terminal", "Differences from the defaults"], *preset_rows]),
+        "## Radio and path",
+        "For a [backup radio](availability.md#rain-peaks-and-a-backup-radio), and for the links of a [network](network.md).",
+        table([["Key", "Default", "Allowed", "Meaning"], *path_rows]),
         "## Weather",
         "Only visibility is required. Past the forest's range the physics still holds, and the result says so.",
         table([["Key", "Allowed", "Sliders and forest", "Meaning"], *weather_rows]),

@@ -22,6 +22,7 @@ def examples(tmp_path, monkeypatch, empty_home):
     monkeypatch.chdir(tmp_path)
     Path("roof.toml").write_text(blocks(DOCS / "commands.md", "toml")[0], encoding="utf-8")
     Path("weather.csv").write_text(blocks(DOCS / "files.md", "csv")[0], encoding="utf-8")
+    Path("links.csv").write_text(blocks(DOCS / "network.md", "csv")[0], encoding="utf-8")
     log = foggy_site(100)
     log.assign(rx_dbm=-5 - log["attenuation_db_km"], cn2=1e-15 * log["temperature_c"]).to_csv("log.csv", index=False)
 
@@ -36,7 +37,8 @@ def test_generated_pages_are_current():
 )
 def test_the_documented_commands_run(page, examples, run, iem):
     commands = re.findall(
-        r"fsocore ((?:plan|predict|availability|weather|dataset|train|explain|runs).*)", "".join(blocks(page, "sh"))
+        r"fsocore ((?:plan|predict|availability|network|weather|dataset|train|explain|runs).*)",
+        "".join(blocks(page, "sh")),
     )
     assert commands
     for command in commands:

@@ -1,0 +1,146 @@
+from dataclasses import replace
+
+import pytest
+
+from fsocore import FsoError, Link, keep_site, open_site, preset_link, site_availability
+from fsocore.errors import NetworkError
+from fsocore.network.examples import example
+from fsocore.network.links import route_between
+from fsocore.network.result import plan_network
+from tests.availability.records import hours_of, record_of
+from tests.network.networks import ENDS, planned
+from tests.weather.archives import ARCHIVES
+
+pytestmark = pytest.mark.usefixtures("empty_home")
+
+
+@pytest.mark.parametrize(
+    ("ends", "length_km", "bearings_deg"),
+    [
+        # Geoscience Australia's Flinders Peak to Buninyong, and a degree of the equator and of a meridian on WGS 84.
+        (((-37.95103342, 144.42486789), (-37.65282114, 143.92649554)), 54.972271, (306.868158, 127.173631)),
+        (((0, 179.5), (0, -179.5)), 111.319491, (90, 270)),
+        (((0, 0), (1, 0)), 110.574389, (0, 180)),
+    ],
+)
+def test_published_geodesics(ends, length_km, bearings_deg):
+    route = route_between(*ends)
+    assert (route.length_km, *route.bearings_deg) == pytest.approx((length_km, *bearings_deg), abs=1e-5)
+
+
+@pytest.mark.parametrize("flags", [(), ("--radio-ghz", 71, "--fog-model", "kruse", "--power-dbm", 14)])
+def test_one_link_equals_the_availability_command(run_json, tmp_path, flags):
+    (tmp_path / "l.csv").write_text(f"name,{ENDS},weather\nA,40.70,-74.0,40.72,-73.99,jfk\n")
+    [link] = run_json("network", tmp_path / "l.csv", *flags)["links"]
+    place = "--latitude", link["latitude"], "--longitude", link["longitude"], "--length-km", link["length_km"]
+    alone = run_json("availability", "--site", "jfk", *place, *flags)
+    keys = ("availability_pct", "verdict", "downtime_hours_a_year", "full_rate_pct", "backup_pct", "radio")
+    assert [link[key] for key in keys] == [alone[key] for key in keys]
+
+
+def test_weather_files_are_found_beside_the_table(run_json, tmp_path):
+    (tmp_path / "wx").mkdir()
+    (tmp_path / "wx" / "bos.csv").write_text(ARCHIVES["iem"])
+    (tmp_path / "l.csv").write_text("name,length_km,weather\nA,3,wx/bos.csv\nB,0.1,wx\\bos.csv\n")
+    long, short = run_json("network", tmp_path / "l.csv")["links"]
+    assert (long["availability_pct"], long["meets_target"]) == (
+        run_json("availability", tmp_path / "wx/bos.csv")["availability_pct"],
+        False,
+    )
+    assert (short["availability_pct"], short["meets_target"], short["verdict"]) == (100, None, "unproven")
+
+
+def test_an_uploaded_table_reads_no_path(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "bos.csv").write_text(ARCHIVES["iem"])
+    for name in ("bos.csv", tmp_path / "bos.csv"):
+        with pytest.raises(FsoError, match="is missing"):
+            planned(f"name,length_km,weather\nA,1,{name}\n")
+
+
+def test_every_bad_row_is_listed_at_once(run, tmp_path):
+    (tmp_path / "empty.csv").write_text("time,visibility_km\n2020-01-01,\n")
+    rows = {
+        "Good,1,1,1,1.01,,jfk": None,
+        "Far north,91,1,1,1,,jfk": "a_lat is 91",
+        "Nowhere,1,1,1,1,,jfk": "length is zero",
+        "Good,,,,,1,jfk": "Row 2 has the same name",
+        "Lost,,,,,0,gone.csv": "to 200 km. Its weather, 'gone.csv', is missing",
+        "Blank,,,,,1,empty.csv": "no visibility",
+        "Half,1,1,,,,jfk": "lacks b_lat, b_lon",
+        "Twice,1,1,1,1.01,5,jfk": "1.113 km apart, not 5",
+        ",,,,,1,jfk": "no name",
+        "Spilt,,,,,1,jfk,5": "more cells",
+    }
+    (tmp_path / "l.csv").write_text("\n".join([f"name,{ENDS},length_km,weather", *rows]))
+    result = run("network", tmp_path / "l.csv", "--out", tmp_path / "out.csv")
+    lead, *listed = result.stderr.splitlines()
+    assert (result.exit_code, "9 rows cannot be used" in lead, (tmp_path / "out.csv").exists()) == (2, True, False)
+    for number, (line, words) in enumerate(zip(listed, [*rows.values()][1:], strict=True), 3):
+        assert line.startswith(f"  Row {number}") and words in line
+
+
+@pytest.mark.parametrize("header", ["powr_dbm", "power_mw", "target", "Divergence"])
+def test_a_misspelt_column_is_refused(header):
+    with pytest.raises(FsoError, match="Did you mean"):
+        planned(f"name,length_km,{header}\nA,1,5\n")
+
+
+def test_a_table_as_a_spreadsheet_saves_it():
+    clean = planned(f"name,{ENDS},weather,target_pct\n007,40.7,-74,40.712,-73.99,jfk,99.5\n").as_dict()
+    text = "Our links\n\nName;A Lat;A Lon;B Latitude;Lon B;Weather;Target (%);Owner\n;;;;\n"
+    text += "007;40,7;-74;40,712;-73,99; JFK ;99,5;Ann\n"
+    saved = planned(text).as_dict()
+    assert saved["links"] == clean["links"] and "not used: 'Owner'" in saved["caveats"][0]
+
+
+def test_a_link_takes_the_users_nearest_record_and_never_an_example():
+    table = f"name,{ENDS}\nNear,40.7,-74,40.71,-74\nFar,41.7,-74,41.71,-74\nIraq,33.3,44.4,33.31,44.4\n"
+    keep_site(open_site("iraq"), "Made up")
+    assert [(link.verdict, link.meets_target) for link in planned(table).links] == [("no verdict", None)] * 3
+    for code in ("jfk", "ewr"):
+        keep_site(open_site(code), f"My {code}")
+    near, far, iraq = planned(table).as_dict()["links"]
+    assert (near["record"], round(near["record_distance_km"])) == ("My ewr", 14)
+    assert far["availability_pct"] is iraq["availability_pct"] is None
+    assert "none within 100 km" in far["reason"]
+
+
+def test_each_fix_is_the_least_that_passes():
+    record = record_of(hours_of(1), [0.8, *[10] * 49] * 175 + [10] * 10)
+    record = replace(record, origin=replace(record.origin, latitude=33.3, longitude=44.4))
+    [link] = planned(f"name,{ENDS},preset\nA,33.3,44.4,33.32,44.4,short-850\n", records={"w": record}).links
+
+    def passes(terminal, relays=0):
+        own = terminal.changed(length_km=link.planned.link.length_km / (relays + 1), window_loss_db=3)
+        return site_availability(record, own, latitude=33.31, longitude=44.4).availability_pct >= 99.9
+
+    preset, radio, relays = link.fixes
+    assert (preset.value, radio.kind, link.fix) == ("tracked-long-haul", "radio", preset.words)
+    assert [passes(preset_link(name)) for name in ("paper", preset.value, "paper-diffraction-limited")] == [
+        False,
+        True,
+        True,
+    ]
+    assert [passes(preset_link("short-850"), relays.value - fewer) for fewer in (0, 1)] == [True, False]
+
+
+def test_the_examples_open_filled_and_rank_the_weakest_first():
+    baghdad, new_york = (plan_network(example(name)) for name in ("baghdad", "new-york"))
+    assert (len(baghdad.links), baghdad.is_demonstration, new_york.is_demonstration) == (5, True, False)
+    assert [link.verdict for link in baghdad.weakest_first] == ["fails", "fails", "marginal", "meets", "meets"]
+    assert baghdad.weakest_first[0].availability_pct < baghdad.weakest_first[1].availability_pct
+    with pytest.raises(NetworkError, match="Did you mean bank"):
+        plan_network(example("baghdad"), "Bnak")
+
+
+def test_rows_win_over_the_projects_link_and_a_preset_keeps_its_site():
+    project_link = Link(power_dbm=10, window_loss_db=2)
+    links = planned(
+        "name,length_km,preset,power_dbm\nA,1,,\nB,1,short-850,\nC,1,short-850,5\n", link=project_link
+    ).links
+    assert [(own.planned.link.power_dbm, own.planned.link.window_loss_db) for own in links] == [
+        (10, 2),
+        (12, 2),
+        (5, 2),
+    ]
