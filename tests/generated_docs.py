@@ -79,7 +79,7 @@ def inputs():
         "Generic terminals, not products. On the page, a preset keeps the length, windows, Cn² and required margin.",
         table([["`--preset`", "Terminal", "Differences from the defaults"], *preset_rows]),
         "## Radio and path",
-        "For a [backup radio](availability.md#rain-peaks-and-a-backup-radio), and for the links of a [network](network.md).",
+        "For a [backup radio](availability.md#rain-peaks-and-a-backup-radio), and for a [network](network.md).",
         table([["Key", "Default", "Allowed", "Meaning"], *path_rows]),
         "## Weather",
         "Only visibility is required. Past the forest's range the physics still holds, and the result says so.",

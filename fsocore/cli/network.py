@@ -41,15 +41,15 @@ def network(file: Path | None, report: Path | None, out: tuple[Path, ...], as_js
     """Judge many links at once, and the routes between their sites.
 
     LINKS is a table with name, a_lat, a_lon, b_lat, b_lon (or length_km) and weather; or lines in KML or GeoJSON;
-    or a saved .fsonet project. The link, radio and target flags fill in what a row leaves empty.
+    or a saved .fsonet project. The link, radio and target flags fill in what a row, and its preset, leave empty.
 
     Example: fsocore network --example new-york --report network.html
     """
     from fsocore.reports.network import DOCUMENTS
     from fsocore.reports.writing import check_endings, write_all
 
-    if (file is None) == (flags["example"] is None):
-        raise click.UsageError("Give either a LINKS file or --example.")
+    if (file is None) == (flags["example"] is None) or (flags["example"] and flags["weather"]):
+        raise click.UsageError("Give either a LINKS file, with any --weather, or --example.")
     outputs, project = [*filter(None, [report, *out])], _project(file, flags)
     # A project may be saved over itself: it loses nothing.
     inputs = [*flags["weather"], *flags["profile"]]
@@ -66,14 +66,14 @@ def network(file: Path | None, report: Path | None, out: tuple[Path, ...], as_js
 
 def _project(file: Path | None, flags: dict[str, Any]) -> "Project":
     from fsocore.network.examples import example
-    from fsocore.network.profiles import read_profiles
+    from fsocore.network.profiles import read_profiles, with_profiles
 
     answers = take(flags, ANSWER_FLAGS)
     project = fsocore.open_network(file, flags["weather"], **answers) if file else example(flags["example"])
     profiles = dict(project.profiles)
     for path in flags["profile"]:
         only_link = project.rows[0].cells.get("name") if len(project.rows) == 1 else None
-        profiles |= read_profiles(path, path.name, only_link or path.stem, flags["decimal"])
+        profiles = with_profiles(profiles, read_profiles(path, path.name, only_link or path.stem, flags["decimal"]))
     return replace(
         project,
         profiles=profiles,

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from fsocore.errors import LinkError
 from fsocore.link import itu
 from fsocore.physics.arrays import Floats, Numbers
 from fsocore.quantities import POLARISATION, RADIO, Rule
@@ -45,6 +46,8 @@ class Radio:
 
 
 def radio_from(values: Mapping[str, Any], usual: Radio | None = None) -> Radio | None:
-    """Any radio key among the values adds a radio, or changes the usual one."""
+    """The usual radio with these values. Without a usual one, only a frequency adds a radio."""
     given = {key: values[key] for key in RADIO_KEYS if values.get(key) is not None}
+    if given and not usual and "radio_ghz" not in given:
+        raise LinkError(f"{next(iter(given))} is for a backup radio. Give radio_ghz too.")
     return Radio(**(vars(usual) if usual else {}) | given) if given else usual

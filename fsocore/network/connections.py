@@ -8,17 +8,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fsocore.availability import numbers
 from fsocore.availability.timeline import YEAR_H
 from fsocore.errors import NetworkError, did_you_mean, quote
 from fsocore.network.link_result import LinkResult
 from fsocore.network.moments import Moments
+from fsocore.network.routes import pairs_by_labels
 from fsocore.physics.arrays import Flags, Floats
 from fsocore.quantities import counted
 from fsocore.weather.record import Record
 
 ALL_PAIRS_UP_TO = 25
-_BATCH_CELLS = 400_000
+_BATCH_CELLS, _WHOLE_SHARE = 400_000, 0.95
 Nodes = NDArray[np.intp]
 
 
@@ -64,22 +64,21 @@ def connect(all_links: Sequence[LinkResult], from_site: str | None = None) -> Co
         result.notes.append(f"The sites form {len(sizes):,} networks with no link between them.")
     wanted = _wanted_pairs(part_of, np.bincount(ends.ravel()), hub)
 
-    for parts, places in _by_records(links, part_of[ends[:, 0]]):
-        own, pairs = [links[place] for place in places], np.concatenate([wanted[part] for part in parts])
-        moments = Moments(own) if _share_a_clock(own) else None
+    pair_count = (sizes * (sizes - 1) / 2).sum()
+    for places, pairs, moments in _by_records(links, ends, part_of, wanted):
         if moments is None or not moments.hours:
-            result.notes.append("Some joined links have records with no time in common, so their sites have no figure.")
+            result.notes.append("Some routes have records with no time in common, so their sites have no figure.")
             result.pairs += [Pair(names[one], names[other], None, 0.0) for one, other in pairs.tolist()]
             continue
-        if moments.hours < 0.9 * YEAR_H:
-            result.notes.append(f"Some site-to-site figures rest on only {numbers.duration(moments.hours)} of weather.")
-        cut_h, gains_h = _cut_hours(moments, ends[places], pairs)
-        for (one, other), hours in zip(pairs.tolist(), cut_h.tolist(), strict=True):
-            result.pairs.append(
-                Pair(names[one], names[other], max(100 * (1 - hours / moments.hours), 0.0), moments.hours)
+        if moments.hours < _WHOLE_SHARE * max(YEAR_H, moments.longest_hours):
+            result.notes.append(
+                "Some site-to-site figures rest on under a year, or only on where their records overlap."
             )
-        gains_pct = 100 * gains_h / moments.hours / (sizes * (sizes - 1) / 2).sum()
-        result.gains_pct |= dict(zip((link.name for link in own), gains_pct.tolist(), strict=True))
+        cut_h, gains_h = _cut_hours(moments, ends[places], pairs)
+        for (one, other), up_pct in zip(pairs.tolist(), (100 * (1 - cut_h / moments.hours)).tolist(), strict=True):
+            result.pairs.append(Pair(names[one], names[other], max(up_pct, 0.0), moments.hours))
+        for place, gain_pct in zip(places, (100 * gains_h / moments.hours / pair_count).tolist(), strict=True):
+            result.gains_pct[links[place].name] = max(gain_pct, result.gains_pct.get(links[place].name, 0))
     result.pairs.sort(key=lambda pair: -1 if pair.availability_pct is None else pair.availability_pct)
     result.notes = list(dict.fromkeys(result.notes))
     return result
@@ -117,16 +116,33 @@ def _wanted_pairs(part_of: Nodes, link_counts: Nodes, hub: int | None) -> list[N
     return wanted
 
 
-def _by_records(links: Sequence[LinkResult], part_of_link: Nodes) -> Iterator[tuple[list[int], list[int]]]:
-    """Parts of the network that use the same records, and their links. A record's gaps then cost only those."""
-    places: dict[int, list[int]] = {}
-    for place, part in enumerate(part_of_link.tolist()):
-        places.setdefault(part, []).append(place)
+def _by_records(
+    links: Sequence[LinkResult], ends: Nodes, part_of: Nodes, wanted: list[Nodes]
+) -> Iterator[tuple[list[int], Nodes, Moments | None]]:
+    """Links, the pairs to judge over them, and their moments. A record's gaps cost only the pairs that need it."""
+
+    def moments_of(places: list[int]) -> Moments | None:
+        own = [links[place] for place in places]
+        return Moments(own) if _share_a_clock(own) else None
+
+    records = [link.planned.record for link in links]
+    places_of: dict[int, list[int]] = {}
+    for place, part in enumerate(part_of[ends[:, 0]].tolist()):
+        places_of.setdefault(part, []).append(place)
     groups: dict[frozenset[Record | None], list[int]] = {}
-    for part, own in places.items():
-        groups.setdefault(frozenset(links[place].planned.record for place in own), []).append(part)
+    for part, places in places_of.items():
+        groups.setdefault(frozenset(records[place] for place in places), []).append(part)
     for parts in groups.values():
-        yield parts, [place for part in parts for place in places[part]]
+        places, pairs = (
+            [place for part in parts for place in places_of[part]],
+            np.concatenate([wanted[part] for part in parts]),
+        )
+        if (moments := moments_of(places)) and moments.hours >= _WHOLE_SHARE * moments.longest_hours:
+            yield places, pairs, moments
+            continue
+        for needed, own_pairs in pairs_by_labels(ends[places], [records[place] for place in places], pairs).items():
+            own = [place for place in places if records[place] in needed]
+            yield own, np.array(own_pairs), moments_of(own)
 
 
 def _share_a_clock(links: Sequence[LinkResult]) -> bool:

@@ -8,7 +8,7 @@ from fsocore.errors import FsoError, LinkError, NetworkError, quote
 from fsocore.link.presets import PRESET, preset_link
 from fsocore.link.radio import RADIO_RULES, Radio, radio_from
 from fsocore.link.settings import Link
-from fsocore.network.project import Project, Row
+from fsocore.network.project import NO_RADIO, Project, Row
 from fsocore.network.sight import Sight, line_of_sight
 from fsocore.network.sites import Place, SiteFinder
 from fsocore.network.weather_choice import WeatherChoice
@@ -89,7 +89,7 @@ def _planned(row: Row, project: Project, weather: WeatherChoice, faults: list[st
             faults.append(str(error))
             return None
 
-    cells = row.cells
+    cells = {key: text for key, text in row.cells.items() if (key, text) != ("radio_ghz", NO_RADIO)}
     values = {key: attempt(RULES[key].check, text) for key, text in cells.items() if key in RULES}
     sites = cells.get("a_site", ""), cells.get("b_site", "")
     attempt(_check_names, cells.get("name", ""), *sites)
@@ -102,7 +102,8 @@ def _planned(row: Row, project: Project, weather: WeatherChoice, faults: list[st
         return None
     if route and "weather" not in cells:
         record = attempt(weather.nearest, route.middle)
-    radio, name = radio_from(values, project.radio), cells.get("name", "")
+    has_radio = "radio_ghz" in values or (project.radio and "radio_ghz" not in row.cells)
+    radio, name = radio_from(values, project.radio) if has_radio else None, cells.get("name", "")
     if radio and record and not route and not record.origin.place:
         faults.append("A radio needs coordinates for its rain, and neither the link nor its weather has any.")
     sight = attempt(_sight, values, link, project, name)

@@ -30,6 +30,7 @@ class Moments:
         )
         self._kinds, self._hours = _together(list(places), kinds)
         self.hours = float(self._hours.sum())
+        self.longest_hours = max(climate_of(record).quality.observed_hours for record in places)
 
     def __iter__(self) -> Iterator[tuple[Flags, Floats]]:
         """Rows of flags for the links that are down, and each row's hours. Moments with none down are left out."""

@@ -1,5 +1,6 @@
 """Opening a network from a table, a map file or a saved project."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +10,7 @@ from fsocore.network.link_table import read_link_table
 from fsocore.network.map_files import read_map
 from fsocore.network.project import Project
 from fsocore.network.project_file import stored_project
+from fsocore.network.weather_choice import missing
 from fsocore.tables.read import reading, unpacked
 from fsocore.weather.archives.read import read_record
 from fsocore.weather.record import Record
@@ -29,15 +31,19 @@ def open_network(path: str | Path, weather: Iterable[str | Path] = (), **answers
     path = Path(path)
     with reading(path.name):
         project = project_from_bytes(unpacked(path), path.name, answers.get("decimal"))
-    records: dict[str, Record | str] = {Path(file).name: read_record(file, **answers) for file in weather}
+    records: dict[str, Record | str] = {}
+    for file in map(Path, weather):
+        records[str(file) if file.name in records else file.name] = read_record(file, **answers)
     read: dict[Path, Record | str] = {}
-    for name in dict.fromkeys(row.cells.get("weather", "") for row in project.rows):
-        if name and name not in project.records and (file := _existing(path.parent, name)):
+    for name in sorted({row.cells.get("weather", "") for row in project.rows} - {"", *project.records}):
+        if found := _existing(path.parent, name):
             try:
-                records[name] = read.get(file) or read_record(file, **answers)
+                records[name] = read[found] = read.get(found) or read_record(found, **answers)
             except FsoError as error:
-                records[name] = str(error)
-            read[file] = records[name]
+                records[name] = read[found] = str(error)
+        elif re.search(r"[/\\].*\.", name) and name not in records:
+            # Not to be taken for a file of the same name in another folder.
+            records[name] = missing(name)
     return replace(project, records={**project.records, **records})
 
 

@@ -11,6 +11,7 @@ from fsocore.quantities import LINK, PATH
 from fsocore.weather.record import Record
 
 MAX_LINKS = 50_000
+NO_RADIO = "none"
 TEXT_COLUMNS = ("name", "a_site", "b_site", "weather", "preset", "radio_polarisation")
 COLUMNS = tuple(
     dict.fromkeys(

@@ -14,6 +14,7 @@ from fsocore.availability.hop import Hop
 from fsocore.availability.result import Availability
 from fsocore.errors import quote
 from fsocore.link.itu import RainClimate, rain_climates
+from fsocore.link.presets import PRESET, matching_preset
 from fsocore.network.connections import Connections, connect
 from fsocore.network.link_result import VERDICTS, LinkResult
 from fsocore.network.links import PlannedLink, planned_links
@@ -26,7 +27,7 @@ from fsocore.version import __version__
 from fsocore.weather.record import Record
 from fsocore.whatif.caveats import convention_caveat
 
-_ONE_SITE_WITHIN_M = 1000
+_ONE_SITE_WITHIN_M = 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +78,14 @@ class Network:
         planned = [link.planned for link in self.links]
         said = [*[DEMONSTRATION] * self.is_demonstration, *self.project.notes, *self.connections.notes]
         origins = [record.origin for record in dict.fromkeys(self.records.values())]
+        unused = [name for name, own in self.project.records.items() if own not in self.records.values()]
+        if (
+            any("preset" in link.row.cells for link in planned)
+            and matching_preset(self.project.link) != PRESET.options[0]
+        ):
+            said.append("Rows that name a preset keep its terminals, whatever the link settings for the whole network.")
         for names, words in (
+            (unused, "No link uses this weather. Name it in the weather column: {}."),
             ([own.name for own in origins if not own.shows_dust], "Without weather codes, dust cannot show in: {}."),
             ([own.name for own in origins if own.kind == "typical year"], "A typical year understates extremes: {}."),
         ):
@@ -97,7 +105,7 @@ class Network:
         ):
             said += [words.format(counted(count, "link"))] * bool(count)
         if scattered := _scattered_sites(planned):
-            said.append(f"The links of site {quote(scattered[0])} end over 1 km apart. Check that it is one site.")
+            said.append(f"Links end over {_ONE_SITE_WITHIN_M} m apart at {quote(scattered[0])}. Is it one site?")
         return [*said, convention_caveat(self.project.visibility_kind)]
 
     def as_dict(self) -> dict[str, Any]:

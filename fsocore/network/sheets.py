@@ -9,7 +9,7 @@ from fsocore.availability.timeline import YEAR_H
 from fsocore.network.connections import Pair
 from fsocore.network.link_result import LinkResult
 from fsocore.network.link_table import RESULT_KEYS
-from fsocore.network.project import COLUMNS, TEXT_COLUMNS
+from fsocore.network.project import COLUMNS, NO_RADIO, TEXT_COLUMNS
 from fsocore.network.result import Network
 from fsocore.network.sun import Passages, seasons
 from fsocore.tables.sheet import Field, Sheet
@@ -103,7 +103,7 @@ def link_values(link: LinkResult) -> dict[str, object]:
 
 
 def _number_if_so(key: str, text: str) -> object:
-    return text if key in TEXT_COLUMNS else float(text.replace("−", "-"))
+    return text if key in TEXT_COLUMNS or text == NO_RADIO else float(text.replace("−", "-"))
 
 
 def links(network: Network) -> Sheet:

@@ -15,6 +15,10 @@ from fsocore.weather.record import Origin, Record
 NEAR_KM = 100.0
 
 
+def missing(name: str) -> str:
+    return f"Its weather, {quote(name, 80)}, is missing: there is no such file or site."
+
+
 class WeatherChoice:
     """`opened` has every record handed out, by the name that finds it."""
 
@@ -33,7 +37,7 @@ class WeatherChoice:
             except SiteError as error:
                 if "damaged" in str(error):
                     raise
-                raise LinkError(f"Its weather, {quote(name, 80)}, is missing: there is no such file or site.") from None
+                raise LinkError(missing(name)) from None
         return self.opened[name]
 
     def _site(self, name: str) -> Record:

@@ -84,7 +84,9 @@ def _frame(sheet: Sheet) -> pd.DataFrame:
 
 
 def _grid(frame: pd.DataFrame) -> None:
-    st.dataframe(frame, hide_index=True, height=min(38 + 35 * len(frame), 390))
+    st.dataframe(
+        frame, hide_index=True, height=min(38 + 35 * len(frame), 390), column_config={"Cheapest fix": {"width": 215}}
+    )
 
 
 def download_buttons(network: Network) -> None:

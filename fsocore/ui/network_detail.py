@@ -7,7 +7,7 @@ from fsocore.availability import sheets as link_sheets
 from fsocore.charts.network import network_map, profile_chart
 from fsocore.network import sheets
 from fsocore.network.link_result import LinkResult
-from fsocore.network.profiles import read_profiles
+from fsocore.network.profiles import read_profiles, with_profiles
 from fsocore.network.result import Network
 from fsocore.ui import controls, network_sources, state
 from fsocore.ui.airport_panel import offer_nearest
@@ -80,7 +80,7 @@ def _profile_panel(name: str) -> None:
 
     def add() -> None:
         if file := st.session_state[key]:
-            network_sources.change(profiles={**profiles, **read_profiles(file.getvalue(), file.name, name)})
+            network_sources.change(profiles=with_profiles(profiles, read_profiles(file.getvalue(), file.name, name)))
 
     st.file_uploader(
         "A table of distance_km from end A, with ground_m above sea level, obstacle_m above the ground, or both",

@@ -16,8 +16,8 @@ _USUAL = {*COLUMNS[: COLUMNS.index("radio_ghz") + 1]} - {"fov_deg"}
 
 def link_grid() -> None:
     project = network_sources.project()
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.subheader("Edit the links", anchor=False, width="stretch")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader("Edit the links", anchor=False, width="content")
         shows_all = st.toggle("All columns")
     key = f"link_grid-{st.session_state.networks_opened}-{shows_all}"
     # The grid holds edits to the table that it was first given. Only a new grid starts from the edited rows.

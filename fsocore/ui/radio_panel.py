@@ -40,7 +40,8 @@ def radio_panel(record: Record | None) -> dict[str, Any]:
     """The settings for `site_availability`."""
     for key in (_PEAKS, *_RULES):
         state.take_from_url(key, partial(_set, key))
-    chosen, radio = _chosen(), radio_from(_chosen())
+    chosen = _chosen()
+    radio = radio_from(chosen) if "radio_ghz" in chosen else None
     has_peaks = bool(chosen)
     st.toggle(
         "Rain peaks",

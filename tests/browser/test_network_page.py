@@ -39,11 +39,17 @@ def test_a_click_opens_a_link_and_an_edit_is_judged_saved_and_reopened(address, 
 
     grid = page.get_by_test_id("stDataFrame").last
     grid.scroll_into_view_if_needed()
-    grid.click(position={"x": 120, "y": 52})
-    expect(grid.locator("[aria-selected=true]")).to_have_count(1)
-    page.keyboard.press("Enter")
+    # The grid is a canvas, and takes no input until it has drawn the last.
+    for _ in range(10):
+        if not page.locator(".gdg-input").count():
+            grid.click(position={"x": 120, "y": 52}, delay=100)
+            page.wait_for_timeout(700)
     page.locator(".gdg-input").fill("Renamed")
+    page.wait_for_timeout(500)
     page.keyboard.press("Enter")
+    expect(grid.get_by_test_id("glide-cell-1-0")).to_have_text("Renamed")
+    page.locator("[data-test-script-state=notRunning]").wait_for()
+    page.wait_for_timeout(1000)
     choose(page, "Link: choose", "Renamed")
     saved = downloaded(page, "Save project")
 

@@ -76,8 +76,15 @@ def test_the_link_that_matters_most_need_not_be_the_weakest():
 def test_records_with_no_time_in_common_give_no_figure():
     records = {name: record_of(hours_of(0.1, year), 10) for name, year in (("x", "2020"), ("y", "2021"))}
     network = planned(HEADER + "1,A,B,1,x\n2,B,C,1,y\n3,D,E,1,y\n", records=records)
-    assert [pairs_of(network)[frozenset(pair)] for pair in ("AC", "DE")] == [None, 100]
+    assert [pairs_of(network)[frozenset(pair)] for pair in ("AC", "AB", "DE")] == [None, 100, 100]
     assert any("no time in common" in caveat for caveat in network.caveats)
+
+
+def test_a_pair_loses_no_time_to_a_record_that_is_on_none_of_its_routes():
+    records = {"long": record_of(hours_of(2), [0.1] * 8760 + [10] * 8760), "late": record_of(hours_of(1, "2022"), 10)}
+    network = planned(HEADER + "1,A,B,1,long\n2,B,C,1,late\n3,C,D,1,long\n4,D,B,1,long\n", records=records)
+    assert [pairs_of(network)[frozenset(pair)] for pair in ("AB", "AC", "BD")] == [50, 100, 100]
+    assert any("overlap" in caveat for caveat in network.caveats)
 
 
 def test_ends_that_nearly_meet_are_one_site():

@@ -106,7 +106,8 @@ def test_every_export_opens_as_the_same_links(ending):
     network = planned(text, radio=Radio(radio_ghz=71), target_pct=99.99)
     again = reopened(network, ending)
     assert [link.figures for link in again.links] == [pytest.approx(link.figures) for link in network.links]
-    assert again.connections.pairs == network.connections.pairs and not again.project.notes
+    assert again.connections.pairs == network.connections.pairs
+    assert [note.startswith("This file is an export") for note in again.project.notes] == [True] * (ending != ".fsonet")
 
 
 def test_names_stay_text():
@@ -161,3 +162,15 @@ def test_the_charts_are_valid_plotly():
     maps = [network_map(network, network.links[0], with_tiles) for with_tiles in (False, True)]
     checked = [go.Figure(chart.to_plotly_json()) for chart in (*maps, *map(profile_chart, network.links))]
     assert [{trace.type for trace in chart.data} for chart in checked[:2]] == [{"scatter"}, {"scattermap"}]
+
+
+def test_maps_as_people_draw_them():
+    pin = "<Placemark><name>Untitled</name><Point><coordinates>-74,{}</coordinates></Point></Placemark>"
+    line = "<LineString><coordinates>-74,{0} -74,{1} -74,{1}</coordinates></LineString>"
+    lines = line.format(40.7, 40.71) + line.format(40.712, 40.72)
+    text = f"<kml>{pin.format(40.71)}{pin.format(40.712)}"
+    text += f"<Placemark><name>L</name><MultiGeometry>{lines}</MultiGeometry></Placemark></kml>"
+    first, second = planned(text).links
+    assert (first.name, second.name) == ("L, part 1", "L, part 2") and first.planned.sites[1] != second.planned.sites[0]
+    with pytest.raises(FsoError, match=r"Row 1.*lacks a_lat"):
+        planned('{"type": "MultiLineString", "coordinates": []}')

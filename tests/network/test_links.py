@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from fsocore import FsoError, Link, keep_site, open_site, preset_link, site_availability
+from fsocore import FsoError, Link, Radio, keep_site, open_site, preset_link, site_availability
 from fsocore.errors import NetworkError
 from fsocore.network.examples import example
 from fsocore.network.links import route_between
@@ -144,3 +144,25 @@ def test_rows_win_over_the_projects_link_and_a_preset_keeps_its_site():
         (12, 2),
         (5, 2),
     ]
+
+
+def test_only_a_frequency_adds_a_radio_and_a_row_can_decline_one():
+    text = "name,length_km,weather,radio_ghz,radio_polarisation\nA,1,jfk,,V\nB,1,jfk,none,H\nC,1,jfk,71,H\n"
+    assert [link.planned.radio for link in planned(text).links] == [
+        None,
+        None,
+        Radio(71, radio_polarisation="horizontal"),
+    ]
+    assert [bool(link.planned.radio) for link in planned(text, radio=Radio()).links] == [True, False, True]
+
+
+def test_a_missing_file_is_not_taken_for_one_in_another_folder(run, tmp_path):
+    (tmp_path / "w.csv").write_text(ARCHIVES["iem"])
+    (tmp_path / "l.csv").write_text("name,length_km,weather\nA,1,w.csv\nB,1,foggy/w.csv\n")
+    assert "Row 3 ('B'): Its weather, 'foggy/w.csv', is missing" in run("network", tmp_path / "l.csv").stderr
+
+
+def test_coordinates_with_compass_points_and_placeholders_for_sites():
+    [link] = planned("name;lat1;lon1;lat2;lon2;a_site;target_pct\nA;40,7 N;74°W;40.71N;74 w;-;99,999\n").links
+    assert (link.planned.route.ends, link.planned.target_pct) == (((40.7, -74), (40.71, -74)), 99.999)
+    assert link.planned.sites[0] == "40.70000, -74.00000"

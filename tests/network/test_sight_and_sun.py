@@ -47,6 +47,7 @@ def test_a_blocked_link_fails_whatever_the_weather_and_joins_nothing():
     [
         ("distance_km,ground_m\n0,5\n1,5\n", "ground from 0 to 1 km"),
         ("distance_km,obstacle_m\n3,5\n", "out to 3 km"),
+        ("distance_km,ground_m,canopy_m\n0,5,1\n", "'canopy_m' is not known"),
         ("distance,ground_m\n0,5\n", "names no unit"),
         ("distance_km,obstacle_m\n1,tall\n", "Line 2"),
         ("link,distance_km,obstacle_m\nB,1,5\n", "no link has that name"),
@@ -83,3 +84,18 @@ def test_passages_agree_with_pvlibs_position_every_ten_seconds(place, bearing_de
         in_view = times[(apart_deg <= fov_deg / 2 + 0.267) & (sun["elevation"] > -1)]
         assert len(in_view) / 6 == pytest.approx(minutes, abs=1.2)
         assert not minutes or in_view[0].timestamp() == pytest.approx(start_s, abs=60)
+
+
+def test_ground_and_obstacles_from_separate_files_add_up_in_any_order(run_json, tmp_path):
+    files = {
+        "l": TABLE,
+        "roofs": "distance_m,obstacles_m,tree_height_m\n1000,5,25\n",
+        "land": "distance_km,ground_m\n0,7\n2,7\n",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    for first, second in (("roofs", "land"), ("land", "roofs")):
+        [link] = run_json("network", tmp_path / "l", "--profile", tmp_path / first, "--profile", tmp_path / second)[
+            "links"
+        ]
+        assert link["clearance_m"] == pytest.approx(-5.08, abs=0.01)
