@@ -49,6 +49,7 @@ def test_a_click_opens_a_link_and_an_edit_is_judged_saved_and_reopened(address, 
     page.keyboard.press("Enter")
     expect(grid.get_by_test_id("glide-cell-1-0")).to_have_text("Renamed")
     page.locator("[data-test-script-state=notRunning]").wait_for()
+    page.get_by_role("heading", name="Network").scroll_into_view_if_needed()
     page.wait_for_timeout(1000)
     choose(page, "Link: choose", "Renamed")
     saved = downloaded(page, "Save project")
