@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: setup run test lint bench model study lock docs
+.PHONY: setup run test lint bench model study nowcast lock docs
 
 setup: $(READY)
 
@@ -32,6 +32,7 @@ bench: $(READY)
 	$(BIN)/python -m benchmarks.commands
 	$(BIN)/python -m benchmarks.availability
 	$(BIN)/python -m benchmarks.network
+	$(BIN)/python -m benchmarks.nowcast
 	$(BIN)/python -m benchmarks.accuracy
 	$(BIN)/python -m benchmarks.forest
 	$(BIN)/python -m benchmarks.training
@@ -44,6 +45,9 @@ model: $(READY)
 
 study: $(READY)
 	$(BIN)/python -m fsocore.study.recording
+
+nowcast: $(READY)
+	$(BIN)/python -m fsocore.nowcast.recording
 
 docs: $(READY)
 	$(BIN)/python -m tests.generated_docs

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from fsocore.link.settings import Link as Link
     from fsocore.network.opening import open_network as open_network
     from fsocore.network.result import plan_network as plan_network
+    from fsocore.nowcast.evaluation import evaluate_nowcast as evaluate_nowcast
+    from fsocore.nowcast.prediction import predict_nowcast as predict_nowcast
     from fsocore.physics.attenuation import Models as Models
     from fsocore.reports.writing import write_report as write_report
     from fsocore.study.explanation import explain as explain
@@ -38,6 +40,7 @@ _MODULE_OF = {
     "Models": "physics.attenuation",
     "Radio": "link.radio",
     "Weather": "weather.observation",
+    "evaluate_nowcast": "nowcast.evaluation",
     "explain": "study.explanation",
     "keep_site": "weather.sites",
     "load_link": "link.files",
@@ -48,6 +51,7 @@ _MODULE_OF = {
     "plan": "whatif.planner",
     "plan_network": "network.result",
     "predict": "whatif.batch",
+    "predict_nowcast": "nowcast.prediction",
     "preset_link": "link.presets",
     "read_record": "weather.archives.read",
     "save_link": "link.files",

@@ -56,6 +56,10 @@ class NetworkError(FsoError):
         self.message, self.problems = message, tuple(problems)
 
 
+class NowcastError(FsoError):
+    """A record is too short or too coarse to forecast from."""
+
+
 class ModelError(FsoError):
     """A stored model is missing, damaged or in a newer format."""
 

@@ -184,5 +184,9 @@ DECIMAL = Choice("decimal", "Decimal mark", ("point", "comma"), "For numbers suc
 DATE_ORDER = Choice("date_order", "Date order", ("day-first", "month-first"), "For dates such as 01/02/2024.")
 
 TARGET = Quantity("target_pct", "Target", "%", 50, 99.9999, "The share of the time that the link must be up.")
+LEAD = Quantity("lead_min", "Lead", "min", 1, 360, "How far ahead to forecast.", whole=True)
+ALERT = Quantity("alert_pct", "Alert from", "%", 1, 99, "The chance of an outage at which an alert is raised.")
+SUBSET = Choice("subset", "The paper's subset", ("10km", "1km"),
+                "Only dry times that stay under this visibility, as in the paper.")
 YEARS = Quantity("years", "Years", "", 1, 50, "How many whole calendar years, up to the last one.", whole=True)
 # fmt: on

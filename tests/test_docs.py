@@ -37,7 +37,7 @@ def test_generated_pages_are_current():
 )
 def test_the_documented_commands_run(page, examples, run, iem):
     commands = re.findall(
-        r"fsocore ((?:plan|predict|availability|network|weather|dataset|train|explain|runs).*)",
+        r"fsocore ((?:plan|predict|availability|network|nowcast|weather|dataset|train|explain|runs).*)",
         "".join(blocks(page, "sh")),
     )
     assert commands

@@ -4,6 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from fsocore.charts import style
+from fsocore.charts.correlation import correlation_map
 from fsocore.charts.style import Trace, axis, figure, plain, points
 from fsocore.study.labels import column_label, column_title
 from fsocore.study.overview import CORRELATION_ROWS, Distribution, Overview
@@ -107,31 +108,8 @@ def scatter_chart(overview: Overview, name: str, target: str) -> go.Figure:
 
 def correlation_chart(overview: Overview) -> go.Figure:
     matrix = overview.correlations
-    names = [style.tick(column_label(name), index, 16) for index, name in enumerate(matrix.columns)]
-    heat: Trace = {
-        "type": "heatmap",
-        "x": names,
-        "y": names,
-        "z": matrix.to_numpy().round(2).tolist(),
-        "zmin": -1,
-        "zmax": 1,
-        "colorscale": [[0, "#6fb0ee"], [0.5, "#f4f4f4"], [1, "#ee8579"]],
-        "showscale": False,
-        "showlegend": False,
-        "texttemplate": "%{z:.1f}" if len(names) <= 14 else "",
-        "textfont": {"size": 10, "color": "#222"},
-        "hovertemplate": "%{y} and %{x}: %{z}<extra></extra>",
-    }
     sampled = f", on {CORRELATION_ROWS:,} random rows" * (len(overview.table) > CORRELATION_ROWS)
-    room = style.room_for(names)
-    return figure(
-        f"Rank correlations{sampled}",
-        [heat],
-        height=420,
-        margin=style.MARGIN | {"l": room, "b": round(0.85 * room)},
-        xaxis={"tickangle": -45 if len(names) <= 14 else -90, "showgrid": False, "type": "category", "dtick": 1},
-        yaxis={"autorange": "reversed", "showgrid": False, "type": "category", "dtick": 1},
-    )
+    return correlation_map(f"Rank correlations{sampled}", list(map(column_label, matrix.columns)), matrix.to_numpy())
 
 
 def _axis(name: str, is_log: bool) -> Trace:

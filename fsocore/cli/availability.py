@@ -1,6 +1,6 @@
 """`fsocore availability`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +18,7 @@ from fsocore.cli.options import (
     radio_options,
     take,
 )
-from fsocore.cli.weather import ANSWER_FLAGS, answer_options
+from fsocore.cli.weather import ANSWER_FLAGS, answer_options, site_option, weather_from
 from fsocore.errors import quote
 from fsocore.link.radio import radio_from
 from fsocore.quantities import PLACE, TARGET, VISIBILITY_KIND
@@ -32,7 +32,7 @@ _PATH = click.Path(path_type=Path)
 
 @click.command()
 @click.argument("files", nargs=-1, type=_PATH, metavar="FILE...")
-@click.option("--site", metavar="NAME", help="A kept site, or jfk, lga, ewr or iraq, in place of files.")
+@site_option
 @click.option("--report", type=_PATH, metavar="OUT.html", help="Write the printable report.")
 @click.option("--out", type=_PATH, metavar="OUT.xlsx", help="Write every table, as .xlsx or .csv.")
 @options([TARGET, VISIBILITY_KIND], {"target_pct": 99.9})
@@ -58,24 +58,12 @@ def availability(
     link, models, outputs = link_from(flags), models_from(flags), [*filter(None, [report, out])]
     check_endings(outputs, DOCUMENTS, files)
     settings = take(flags, ["target_pct", "visibility_kind", "model", "rain_peaks", *PLACE, *ANSWER_FLAGS])
-    result = fsocore.site_availability(_weather(files, site), link, models, radio=radio_from(flags), **settings)
+    result = fsocore.site_availability(weather_from(files, site), link, models, radio=radio_from(flags), **settings)
     write_all(result, outputs, DOCUMENTS)
     if as_json:
         print_json(result.as_dict())
     else:
         click.echo("\n".join([*_summary(result), *(f"Wrote {quote(path, 200)}." for path in outputs)]))
-
-
-def _weather(files: Sequence[Path], site: str | None) -> Any:
-    if files and site is not None:
-        raise click.UsageError("Give either weather files or --site.")
-    if files:
-        return files
-    from fsocore.weather.sites import default_site, open_site
-
-    if (name := default_site() if site is None else site) is None:
-        raise click.UsageError("Give a weather FILE, or a site such as --site jfk.")
-    return open_site(name)
 
 
 def _summary(result: "Availability") -> Iterator[str]:

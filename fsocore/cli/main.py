@@ -13,6 +13,7 @@ from fsocore.cli.availability import availability
 from fsocore.cli.dataset import dataset
 from fsocore.cli.explain import explain
 from fsocore.cli.network import network
+from fsocore.cli.nowcast import nowcast
 from fsocore.cli.plan import plan
 from fsocore.cli.predict import predict
 from fsocore.cli.runs import runs
@@ -32,7 +33,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[app, plan, predict, availability, network, weather, dataset, train, explain, runs, job],
+    commands=[app, plan, predict, availability, network, nowcast, weather, dataset, train, explain, runs, job],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(__version__, prog_name="fsocore")

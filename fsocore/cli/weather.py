@@ -1,6 +1,7 @@
 """`fsocore weather`: finding, downloading and keeping records."""
 
 import gzip
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,21 @@ _ANSWERS_IN_WORDS = {
 }
 _ANSWER_CHOICES = (VISIBILITY_UNIT, DATE_ORDER, DECIMAL)
 ANSWER_FLAGS = (*_ANSWERS_IN_WORDS, *(choice.name for choice in _ANSWER_CHOICES))
+
+
+site_option = click.option("--site", metavar="NAME", help="A kept site, or jfk, lga, ewr or iraq, in place of files.")
+
+
+def weather_from(files: Sequence[Path], site: str | None) -> Any:
+    if files and site is not None:
+        raise click.UsageError("Give either weather files or --site.")
+    if files:
+        return files
+    from fsocore.weather.sites import default_site, open_site
+
+    if (name := default_site() if site is None else site) is None:
+        raise click.UsageError("Give a weather FILE, or a site such as --site jfk.")
+    return open_site(name)
 
 
 def answer_options(command: Command) -> Command:

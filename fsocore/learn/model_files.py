@@ -13,7 +13,6 @@ import numpy as np
 from fsocore.errors import ModelError, quote
 from fsocore.learn import best, derived, fitted, hybrids, sequences
 from fsocore.learn.catalogue import MODELS
-from fsocore.learn.fitted import Model
 from fsocore.learn.scaling import Scaling
 from fsocore.runs.machine import KERAS_SETTINGS
 
@@ -38,7 +37,7 @@ _KINDS: dict[str, Any] = {
 }
 
 
-def save_model(model: Model, folder: Path, name: str) -> None:
+def save_model(model: object, folder: Path, name: str) -> None:
     """A hybrid's members are stored once, under their own names."""
 
     def flatten(value: Any, key: str) -> Iterator[tuple[str, Any]]:
@@ -55,7 +54,7 @@ def save_model(model: Model, folder: Path, name: str) -> None:
     np.savez_compressed(folder / f"{name}.npz", allow_pickle=False, **dict(flatten(model, "model")))
 
 
-def load_model(folder: Path, name: str) -> Model:
+def load_model(folder: Path, name: str, *more_kinds: type) -> Any:
     def build(key: str, arrays: Mapping[str, Any]) -> Any:
         if key.endswith(".keras_model"):
             os.environ.update(KERAS_SETTINGS | os.environ)
@@ -67,13 +66,12 @@ def load_model(folder: Path, name: str) -> Model:
         value = arrays[key]
         if value.dtype.kind != "U":
             return value if value.ndim else value.item()
-        kind = _KINDS[value.item()]
+        kind = (_KINDS | {own.__name__: own for own in more_kinds})[value.item()]
         return kind(*(build(f"{key}.{field.name}", arrays) for field in fields(kind)))
 
     try:
         with (folder / f"{name}.npz").open("rb") as file, np.load(file) as arrays:
-            model: Model = build("model", arrays)
-        return model
+            return build("model", arrays)
     except (OSError, EOFError, ValueError, KeyError, zipfile.BadZipFile, zlib.error) as error:
         raise ModelError(f"The stored model {name} cannot be loaded ({quote(error, 120)}). Train it again.") from error
 

@@ -1,4 +1,4 @@
-"""The one Keras training loop: Adam on squared error, with early stopping and a falling learning rate."""
+"""The one Keras training loop: Adam, by default on squared error with early stopping and a falling learning rate."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -20,6 +20,15 @@ class Examples(NamedTuple):
     targets: Floats
 
 
+class Recipe(NamedTuple):
+    loss: str = "mse"
+    batch_rows: int = BATCH_ROWS
+    stops_early: bool = True
+
+
+_USUAL = Recipe()
+
+
 def callbacks() -> list[Any]:
     return [
         keras.callbacks.EarlyStopping(patience=20, restore_best_weights=True, mode="min"),
@@ -35,10 +44,11 @@ def train_network(
     epochs: int,
     seed: int,
     on_epoch: Callable[[float, float], None],
+    recipe: Recipe = _USUAL,
 ) -> keras.Model:
     """A new network with its best epoch's weights. `on_epoch` gets the training and the validation loss."""
     shape = training.rows.shape[1:]
-    worker, run_epoch = _compiled(build, name, shape)
+    worker, run_epoch = _compiled(build, name, shape, recipe)
     keras.utils.set_random_seed(seed)
     network = build(name, shape)
     _copy(network, worker)
@@ -47,7 +57,10 @@ def train_network(
     worker.optimizer.learning_rate, worker.stop_training = LEARNING_RATE, False
 
     rows, targets, *held = (array.astype(np.float32) for array in (*training, *validation))
-    watchers, rng = keras.callbacks.CallbackList(callbacks(), model=worker), np.random.default_rng(seed)
+    watchers, rng = (
+        keras.callbacks.CallbackList(callbacks() * recipe.stops_early, model=worker),
+        np.random.default_rng(seed),
+    )
     watchers.on_train_begin()
     for epoch in range(epochs):
         order = rng.permutation(len(rows))
@@ -76,30 +89,32 @@ def _copy(source: keras.Model, target: keras.Model) -> None:
 
 
 @lru_cache(maxsize=1)
-def _compiled(build: Builder, name: str, shape: tuple[int, ...]) -> tuple[keras.Model, Callable[..., Any]]:
+def _compiled(
+    build: Builder, name: str, shape: tuple[int, ...], recipe: Recipe
+) -> tuple[keras.Model, Callable[..., Any]]:
     """A network and its epoch, traced once for all folds."""
     worker = build(name, shape)
     on_tensorflow = keras.backend.backend() == "tensorflow"
-    worker.compile(keras.optimizers.Adam(LEARNING_RATE), "mse", jit_compile=False if on_tensorflow else "auto")
+    worker.compile(keras.optimizers.Adam(LEARNING_RATE), recipe.loss, jit_compile=False if on_tensorflow else "auto")
     worker.optimizer.build(worker.trainable_variables)
     if on_tensorflow:
-        return worker, _whole_epoch_graph(worker, shape)
+        return worker, _whole_epoch_graph(worker, shape, recipe.batch_rows)
 
     def run_epoch(rows: Any, targets: Any, *held: Any) -> tuple[float, float]:
-        fit = worker.fit(rows, targets, BATCH_ROWS, shuffle=False, validation_data=held, verbose=0)
+        fit = worker.fit(rows, targets, recipe.batch_rows, shuffle=False, validation_data=held, verbose=0)
         return fit.history["loss"][0], fit.history["val_loss"][0]
 
     return worker, run_epoch
 
 
-def _whole_epoch_graph(worker: keras.Model, shape: tuple[int, ...]) -> Callable[..., Any]:
+def _whole_epoch_graph(worker: keras.Model, shape: tuple[int, ...], batch_rows: int) -> Callable[..., Any]:
     """For networks this small, `fit` spends most of an epoch between the batches. XLA is slower still on a CPU."""
     import tensorflow as tf
 
     def run_epoch(rows: Any, targets: Any, held_rows: Any, held_targets: Any) -> Any:
         def step(start: Any, _: Any) -> Any:
-            batch = slice(start, start + BATCH_ROWS)
-            return start + BATCH_ROWS, worker.train_step((rows[batch], targets[batch]))["loss"]
+            batch = slice(start, start + batch_rows)
+            return start + batch_rows, worker.train_step((rows[batch], targets[batch]))["loss"]
 
         worker.reset_metrics()
         _, loss = tf.while_loop(lambda start, _: start < tf.shape(rows)[0], step, (0, 0.0), parallel_iterations=1)

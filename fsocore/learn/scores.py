@@ -8,7 +8,7 @@ import numpy as np
 from fsocore.physics.arrays import Floats
 
 _RESAMPLES = 2000
-_PERMUTATIONS = 10_000
+_PERMUTATIONS, _MOST_FLIPPED = 10_000, 20_000
 
 
 def rmse(actual: Floats, predicted: Floats) -> float:
@@ -34,11 +34,23 @@ def bootstrap_intervals(actual: Floats, predicted: Floats, blocks: int, seed: in
 def paired_p_value(first_losses: Floats, second_losses: Floats, blocks: int, seed: int) -> float:
     """Two-sided permutation test that two models lose equally on the same rows."""
     differences = _block_sums(first_losses - second_losses, blocks)
-    size = _PERMUTATIONS * len(differences)
-    bits = np.unpackbits(np.frombuffer(np.random.default_rng(seed).bytes(size // 8), np.uint8))
-    flipped = 2 * (bits.reshape(_PERMUTATIONS, -1) @ differences) - differences.sum()
-    as_extreme = np.abs(flipped) >= abs(differences.sum()) * (1 - 1e-9)
+    as_extreme = np.abs(_flipped_sums(differences, seed)) >= abs(differences.sum()) * (1 - 1e-9)
     return float((1 + as_extreme.sum()) / (1 + _PERMUTATIONS))
+
+
+def gain_p_values(gains: Floats, seed: int) -> Floats:
+    """One-sided permutation tests that each column's total is above zero. A row is one case, or one block's sum."""
+    gains = _block_sums(gains, _MOST_FLIPPED)
+    totals = gains.sum(axis=0)
+    as_large = _flipped_sums(gains, seed) >= totals - 1e-9 * np.abs(gains).sum(axis=0)
+    return np.asarray((1 + as_large.sum(axis=0)) / (1 + _PERMUTATIONS))
+
+
+def _flipped_sums(values: Floats, seed: int) -> Floats:
+    """The total with each row's sign drawn at random, for every permutation."""
+    packed = np.frombuffer(np.random.default_rng(seed).bytes(_PERMUTATIONS * len(values) // 8), np.uint8)
+    parts = [np.unpackbits(part).reshape(-1, len(values)) @ values for part in np.split(packed, 25)]
+    return np.asarray(2 * np.concatenate(parts) - values.sum(axis=0))
 
 
 def holm(p_values: Floats) -> Floats:

@@ -37,7 +37,7 @@ class Run:
     @property
     def is_recorded(self) -> bool:
         """Shipped with the product, and read-only."""
-        return self.folder.parent == RECORDED
+        return self.folder.parent.parent == MODELS_STORE
 
     @property
     def has_results(self) -> bool:

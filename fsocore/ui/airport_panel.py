@@ -6,9 +6,9 @@ import streamlit as st
 
 from fsocore.errors import FsoError
 from fsocore.quantities import YEARS
-from fsocore.runs import jobs
 from fsocore.runs.store import Run
 from fsocore.ui import controls, state
+from fsocore.ui.job_monitor import job_monitor
 from fsocore.ui.site_panel import choose_site
 from fsocore.ui.text import escape
 from fsocore.weather import iem
@@ -27,7 +27,7 @@ def airport_panel() -> None:
 def download_monitor() -> None:
     with st.container():
         if active := [run for run in downloads() if run.is_active]:
-            _monitor(active)
+            job_monitor(active, _ended)
         if outcome := st.session_state.get("download_outcome"):
             st.warning(escape(outcome))
 
@@ -79,17 +79,6 @@ def _start(airport: Airport, years: int, name: str) -> None:
     st.session_state.download_outcome = ""
     st.session_state.own_download = start_download(airport.icao, years, name)
     controls.fold(_TITLE)
-
-
-@st.fragment(run_every=0.5)
-def _monitor(runs: list[Run]) -> None:
-    for run in runs:
-        if not run.is_active:
-            _ended(run)
-            st.rerun()
-        latest = [{"share": 0.0, "words": "Starting" if run.status == "running" else "Waiting"}, *jobs.events(run)][-1]
-        st.progress(latest["share"], escape(str(latest["words"])))
-        st.button("Cancel", key=f"cancel_{run.id}", on_click=run.cancel)
 
 
 def _ended(run: Run) -> None:

@@ -85,7 +85,7 @@ def select(
     )
 
 
-def folded(section: Callable[..., Any], title: str, draw: Callable[..., None], *arguments: Any) -> None:
+def folded(section: Callable[..., Any], title: str, draw: Callable[..., object], *arguments: Any) -> None:
     """An expander or popover whose contents cost nothing while it is closed."""
     container = section(title, key=f"open:{title}", on_change="rerun")
     if container.open:

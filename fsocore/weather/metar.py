@@ -32,7 +32,8 @@ class Metar(NamedTuple):
     """One report, or an array in each field for many. NaN where a report is silent.
 
     `problem` says why there is no visibility. `denies_visibility` is set when the report itself shows
-    that none was observed, as against text that is cut short or garbled.
+    that none was observed, as against text that is cut short or garbled. `trend_visibility_km` is the
+    forecaster's, for the next two hours.
     """
 
     visibility_km: Any
@@ -48,6 +49,8 @@ class Metar(NamedTuple):
     station: Any
     minute_of_month: Any
     is_correction: Any
+    wind_direction_deg: Any
+    trend_visibility_km: Any
 
 
 def parse_metar(text: str) -> Metar:
@@ -141,6 +144,8 @@ class _Words:
         is_silent = np.isnan(visibility_km)
         problem = np.select([is_denied, ~is_silent, has_begun], [self.value(seen), 0, NO_GROUP], NOT_A_METAR)
         is_whole = (past_visibility < end) | (self.groups[end] == Group.FORECAST_OR_REMARK)
+        trend = np.where((self.groups[end] == Group.FORECAST_OR_REMARK) & (self.value(end) == 1), end, self.nowhere)
+        report_end = np.minimum(self.first(self.find(Group.END)), next_report)
         time = self.first(self.find(Group.TIME, before=end))
         return Metar(
             visibility_km,
@@ -156,6 +161,8 @@ class _Words:
             self._stations(time),
             self.value(time),
             self.first(self.find(Group.CORRECTION, before=end)) < self.nowhere,
+            self.value(wind, 1),
+            self.value(self.first(self.find(Group.METRES, Group.MILES, after=trend, before=report_end))),
         )
 
     def _stations(self, time: Places) -> Any:

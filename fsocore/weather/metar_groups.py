@@ -13,7 +13,7 @@ class Group(IntEnum):
     OTHER = auto()
     CORRECTION = auto()
     TIME = auto()  # minutes since the month began
-    WIND = auto()  # m/s
+    WIND = auto()  # m/s, and degrees
     WHOLE_MILES = auto()
     MILES = auto()  # km, and whether that is only an upper bound
     METRES = auto()  # the same
@@ -22,7 +22,7 @@ class Group(IntEnum):
     SKY = auto()
     TEMPERATURES = auto()  # air and dew point, °C
     PRESSURE = auto()  # hPa
-    FORECAST_OR_REMARK = auto()
+    FORECAST_OR_REMARK = auto()  # whether it starts a trend
     END = auto()
 
 
@@ -65,9 +65,10 @@ def classify(token: str) -> tuple[Group, float, float]:
     if match := _TIME_FORM.fullmatch(token):
         return Group.TIME, (int(match[1]) - 1) * 1440 + int(match[2]) * 60 + int(match[3]), 0
     if _FORECAST_OR_REMARK.fullmatch(token):
-        return Group.FORECAST_OR_REMARK, 0, 0
+        return Group.FORECAST_OR_REMARK, token in ("TEMPO", "BECMG"), 0
     if match := _WIND_FORM.fullmatch(token):
-        return Group.WIND, math.nan if match[1] == "//" else int(match[1]) * _M_S_PER_WIND_UNIT[match[2]], 0
+        speed_m_s = math.nan if match[1] == "//" else int(match[1]) * _M_S_PER_WIND_UNIT[match[2]]
+        return Group.WIND, speed_m_s, int(token[:3]) if token[:3].isdigit() and speed_m_s else math.nan
     if match := _METRES_FORM.fullmatch(token):
         km = float(match[3]) if match[3] else 10.0 if match[2] == "9999" else int(match[2]) / 1000
         return Group.METRES, km or _LEAST_METRIC_KM, not km or match[1] == "M"

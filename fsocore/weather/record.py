@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from fsocore.physics.arrays import Flags
+from fsocore.physics.arrays import Flags, Floats
 from fsocore.physics.conditions import Conditions
 
 HOUR_S = 3600
@@ -80,6 +80,8 @@ class Record:
     conditions: Conditions
     is_upper_bound: Flags
     origin: Origin
+    # What only forecasts use, where an archive has it: `wind_direction_deg` and `trend_visibility_km`.
+    extras: dict[str, Floats] = field(default_factory=dict)
     # What jobs work out from the record, kept for as long as it lives.
     derived: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
 
@@ -99,6 +101,10 @@ class Record:
     @property
     def end_s(self) -> int:
         return int(self.times_s[-1]) + self.hold_s
+
+    def take(self, rows: slice) -> "Record":
+        extras = {name: values[rows] for name, values in self.extras.items()}
+        return Record(self.times_s[rows], self.conditions.take(rows), self.is_upper_bound[rows], self.origin, extras)
 
     def local(self, times_s: Seconds) -> pd.DatetimeIndex:
         return local_clock(times_s, self.origin.zone)

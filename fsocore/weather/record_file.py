@@ -21,6 +21,7 @@ DAMAGE = (OSError, pa.ArrowException, KeyError, TypeError, ValueError)
 def record_bytes(record: Record) -> bytes:
     about = {"format_version": FORMAT_VERSION, "origin": asdict(record.origin)}
     columns = {"time_s": record.times_s, "is_upper_bound": record.is_upper_bound, **vars(record.conditions)}
+    columns |= record.extras
     stream = pa.BufferOutputStream()
     pa.parquet.write_table(pa.table(columns, metadata={"fsocore": json.dumps(about)}), stream)
     return bytes(stream.getvalue())
@@ -35,7 +36,8 @@ def stored_record(data: bytes) -> Record:
     check_shape(file.metadata.num_rows, file.metadata.num_columns)
     origin, table = _origin(file.schema_arrow), file.read()
     conditions = Conditions(**{field.name: table[field.name].to_numpy() for field in fields(Conditions)})
-    record = Record(table["time_s"].to_numpy(), conditions, table["is_upper_bound"].to_numpy(), origin)
+    extras = {name: table[name].to_numpy() for name in table.column_names[2 + len(fields(Conditions)) :]}
+    record = Record(table["time_s"].to_numpy(), conditions, table["is_upper_bound"].to_numpy(), origin, extras)
     if len(record) < 2 or (np.diff(record.times_s) <= 0).any() or not (conditions.visibility_km >= 0).all():
         raise ValueError("its reports are out of order, or lack a visibility")
     return record

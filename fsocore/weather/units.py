@@ -29,6 +29,12 @@ def humidity_pct(air_c: Floats, dew_point_c: Floats) -> Floats:
     return np.asarray(100 * np.exp(np.minimum(exponent, 0)))
 
 
+def dew_point_c(air_c: Floats, humidity_pct: Floats) -> Floats:
+    """The inverse of `humidity_pct`."""
+    exponent = np.log(np.maximum(humidity_pct, 1) / 100) / 17.625 + air_c / (243.04 + air_c)
+    return np.asarray(243.04 * exponent / (1 - exponent))
+
+
 def _spellings(*units: tuple[str, Conversion]) -> dict[str, Conversion]:
     return {spelling: conversion for spellings, conversion in units for spelling in spellings.split()}
 

@@ -37,6 +37,9 @@ def merge(readings: list[FileReading], files: list[SourceFile], answers: Answers
     columns = {
         field.name: _joined([getattr(own.conditions, field.name) for own in kept]) for field in fields(Conditions)
     }
+    extras = sorted({name for own in kept for name in own.extras})
+    for name in extras:
+        columns[name] = _joined([own.extras.get(name, np.full(len(own.times_s), np.nan)) for own in kept])
     rows, conflicts = _one_at_each_time(times_s, columns, is_bound, is_correction)
     repeats = len(times_s) - len(rows)
     # Official archives do give two reports for one time, a coded and a decoded one.
@@ -59,7 +62,8 @@ def merge(readings: list[FileReading], files: list[SourceFile], answers: Answers
 
     origin = _origin(readings, station, answers, files, skipped, repeats)
     columns["month"][:] = local_clock(times_s, origin.zone).month
-    return Record(times_s, Conditions(**columns), is_bound, origin)
+    more = {name: columns.pop(name) for name in extras}
+    return Record(times_s, Conditions(**columns), is_bound, origin, more)
 
 
 def _joined(parts: list[NDArray[np.generic]]) -> np.ndarray:

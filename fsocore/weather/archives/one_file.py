@@ -1,5 +1,6 @@
 """One archive file as usable reports, parted by station."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,18 +10,21 @@ from numpy.typing import NDArray
 from fsocore.errors import QuestionError, TableError, quote
 from fsocore.physics.arrays import Flags, Floats
 from fsocore.physics.conditions import ANY_RAIN, Cause, Conditions
-from fsocore.tables.numbers import is_missing
+from fsocore.tables.header import squash
+from fsocore.tables.numbers import is_missing, read_numbers
 from fsocore.weather.archives.clock import in_utc
 from fsocore.weather.archives.layout import Answers, Layout
 from fsocore.weather.archives.stations import Station, stations_in
 from fsocore.weather.archives.visibility_unit import settle_unit
 from fsocore.weather.columns import Column
+from fsocore.weather.metar import Metar
 from fsocore.weather.record import Kind, Seconds, Skipped
 from fsocore.weather.rows import SNOW_UP_TO_C, read_column, weather_rows
 from fsocore.weather.units import UNITS
 
 _YEARS = ("1900", "2100")
 _LINES_KEPT = 5
+_WIND_DIRECTION = re.compile("drct|(hourly)?winddir(ection)?(10m|10s)?(deg|degrees)?")
 _HEAVY_RAIN_MM_H = 7.6
 
 
@@ -34,6 +38,7 @@ class Reports:
     conditions: Conditions
     is_upper_bound: Flags
     is_correction: Flags
+    extras: dict[str, Floats]
     lines: tuple[int, ...]
 
 
@@ -75,12 +80,16 @@ def read_reports(layout: Layout, answers: Answers, is_only_file: bool) -> FileRe
     is_bound = rows.is_upper_bound | (conditions.visibility_km == 0)
     is_correction = rows.metars.is_correction if rows.metars else np.zeros(len(table), bool)
     times_s = stamps.astype("datetime64[s]").astype(np.int64)
-    reports = []
+    reports, extras = [], _extras(layout, rows.metars, answers)
     for station, places in stations_in(layout, rows.metars, is_dated):
         places = places[usable[places]]
         own: Any = slice(None) if len(places) == len(table) else places
         parts = times_s[own], conditions.take(own), is_bound[own], is_correction[own]
-        reports.append(Reports(table.name, station, *parts, _first_lines(layout, places)))
+        reports.append(
+            Reports(
+                table.name, station, *parts, {name: extras[name][own] for name in extras}, _first_lines(layout, places)
+            )
+        )
     left_out = [(text, count) for text, count in rows.notes.counts().items() if text.startswith(_bearing(layout))]
     notes = [*layout.notes, *(f"In {count:,} of the rows, {text}." for text, count in left_out)]
     facts = layout.format, layout.kind, is_utc, layout.clock, layout.zone, _shows_dust(layout)
@@ -104,6 +113,15 @@ def _settle_visibility(layout: Layout, answers: Answers, is_only_file: bool) -> 
         raise
     layout.use("visibility_km", header, unit)
     layout.notes += [note] * bool(note)
+
+
+def _extras(layout: Layout, metars: Metar | None, answers: Answers) -> dict[str, Floats]:
+    found = {name: getattr(metars, name) for name in ("wind_direction_deg", "trend_visibility_km") if metars}
+    for header in layout.table.cells.columns if not metars else ():
+        if _WIND_DIRECTION.fullmatch(squash(header)):
+            degrees = read_numbers(layout.table, header, answers.decimal or "point")[0] * (10 if "10s" in header else 1)
+            found.setdefault("wind_direction_deg", np.where((degrees >= 0) & (degrees <= 360), degrees, np.nan))
+    return {name: values for name, values in found.items() if not np.isnan(values).all()}
 
 
 def _bearing(layout: Layout) -> tuple[str, ...]:

@@ -1,0 +1,125 @@
+"""A stored evaluation, as the page and the command show it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fsocore.link.settings import Link
+from fsocore.nowcast.alerts import Outlook
+from fsocore.nowcast.forecaster import Seen
+from fsocore.nowcast.link_limits import Judge
+from fsocore.nowcast.scoring import BASELINES, LEAST_CASES
+from fsocore.nowcast.series import CAP_KM, Series, Steps, on_a_clock
+from fsocore.nowcast.store import forecaster_of
+from fsocore.quantities import ALERT
+from fsocore.runs.store import Run, damaged
+from fsocore.weather.record_file import DAMAGE, stored_record
+
+MODELS = {
+    "default": "our model",
+    "svr": "the paper's linear SVR",
+    "lsb": "the paper's boosting",
+    "dl": "the paper's deep network",
+}
+USUAL_ALERT_PCT = 30
+NO_FOG = "The test period has too little fog, so fog skill cannot be judged."
+SYNTHETIC = "This weather is synthetic, so these scores say nothing of a real site."
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    run: Run
+
+    @cached_property
+    def manifest(self) -> dict[str, Any]:
+        if missing := {"models", "rows", "lead_min"} - (manifest := self.run.manifest).keys():
+            raise damaged(self.run.id, KeyError(min(missing)))
+        return manifest
+
+    @property
+    def lead_min(self) -> int:
+        return int(self.manifest["lead_min"])
+
+    @cached_property
+    def models(self) -> dict[str, dict[str, Any]]:
+        """Those that were fitted, and then both baselines."""
+        return {model["name"]: model for model in self.manifest["models"]}
+
+    @cached_property
+    def predictions(self) -> pd.DataFrame:
+        """A row for each test forecast, by the time of its issue, with a column for each model."""
+        try:
+            return pd.read_parquet(self.run.folder / "predictions.parquet")
+        except DAMAGE as error:
+            raise damaged(self.run.id, error) from error
+
+    @cached_property
+    def series(self) -> Series:
+        """The test period, and the hours before it."""
+        try:
+            record = stored_record((self.run.folder / "test.parquet").read_bytes())
+        except DAMAGE as error:
+            raise damaged(self.run.id, error) from error
+        return on_a_clock(record, self.lead_min, self.manifest["step_min"], int(self.predictions["time_s"].iloc[0]))
+
+    @cached_property
+    def steps(self) -> Steps:
+        return np.asarray((self.predictions["time_s"].to_numpy() - self.series.start_s) // (60 * self.series.step_min))
+
+    @cached_property
+    def _seen(self) -> Seen:
+        return forecaster_of(self.run).see(self.series, self.steps)
+
+    def is_down(self, judge: Judge) -> np.ndarray:
+        """At each step of `series`. A report that is only a bound counts as down, and a gap as neither."""
+        record, rows = self.series.record, self.series.rows
+        return np.asarray((judge.is_down(record.conditions) | record.is_upper_bound)[rows] & (rows >= 0))
+
+    def outlook(self, judge: Judge) -> Outlook:
+        series, steps, lead = self.series, self.steps, self.series.steps_in(self.lead_min)
+        is_down, limit_km = self.is_down(judge), judge.limit_km(series.weather(steps))
+        ups = np.append(0, np.cumsum((series.rows >= 0) & ~is_down))
+        falls = np.flatnonzero(is_down)
+        falls = falls[falls >= steps[0] + lead]
+        onsets = falls[ups[falls] - ups[falls - lead] == lead]
+        chance = forecaster_of(self.run).chance_under(self._seen, limit_km)
+        states = is_down[steps], is_down[steps + lead]
+        return Outlook(series.times_s(steps), self.lead_min, limit_km, chance, *states, series.times_s(onsets))
+
+    @property
+    def caveats(self) -> list[str]:
+        manifest = self.manifest
+        said = {
+            SYNTHETIC: manifest["kind"] == "synthetic",
+            NO_FOG: not manifest["has_fog"],
+            f"Under {LEAST_CASES} test forecasts were issued below {CAP_KM:g} km, so skill cannot be judged.": (
+                manifest["rows"]["scored"] < LEAST_CASES
+            ),
+            "The paper's subset keeps only forecasts whose outcome is in it, which no forecaster knows beforehand.": (
+                manifest["subset"]
+            ),
+            "The model reads the forecaster's trend in each METAR (BECMG, TEMPO), where there is one.": (
+                "trend_visibility_km" in manifest.get("model", {}).get("variables", ())
+            ),
+        }
+        failed = [f"{MODELS[name].capitalize()} was not fitted: {why}." for name, why in manifest["failed"].items()]
+        return [*(text for text, applies in said.items() if applies), *failed, *manifest["notes"]]
+
+    def as_dict(self, judge: Judge | None = None, alert_pct: float = USUAL_ALERT_PCT) -> dict[str, Any]:
+        """As `fsocore nowcast evaluate --json` prints it."""
+        manifest, outlook = self.manifest, self.outlook(judge or Judge(Link())) if "default" in self.models else None
+        return {
+            "run": self.run.id,
+            "models": [model for name, model in self.models.items() if name not in BASELINES],
+            "baselines": [self.models[name] for name in BASELINES],
+            "link": outlook.alerts(ALERT.check(alert_pct)) if outlook and outlook.can_be_judged else None,
+            "selected": manifest.get("correlation", {}).get("selected"),
+            **{
+                key: manifest[key]
+                for key in ("site", "lead_min", "step_min", "subset", "rows", "test_period", "failed")
+            },
+            "caveats": self.caveats,
+        }

@@ -1,0 +1,105 @@
+"""A record on a regular clock, with its gaps left open."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from fsocore.errors import NowcastError
+from fsocore.physics.arrays import Flags, Floats
+from fsocore.physics.conditions import ANY_RAIN, Cause, Conditions
+from fsocore.weather.record import Origin, Record, Seconds, local_clock
+
+CAP_KM = 10.0
+FOG_KM, DENSE_FOG_KM = 1.0, 0.4
+MOST_STEPS = 12_000_000
+_LONGEST_STEP_MIN = 60
+_DRY_UNDER_MM_H = 0.05
+Steps = NDArray[np.intp]
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """Each step holds the latest report since the step before, so it never looks ahead. `rows` is -1 in a gap."""
+
+    record: Record
+    start_s: int
+    step_min: int
+    rows: Steps
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def origin(self) -> Origin:
+        return self.record.origin
+
+    def times_s(self, steps: Steps) -> Seconds:
+        return self.start_s + 60 * self.step_min * steps.astype(np.int64)
+
+    def local(self, steps: Steps) -> pd.DatetimeIndex:
+        return local_clock(self.times_s(steps), self.origin.zone)
+
+    def steps_in(self, minutes: float) -> int:
+        return max(round(minutes / self.step_min), 1)
+
+    def column(self, name: str) -> Floats:
+        """All NaN if the record lacks it."""
+        values = (vars(self.record.conditions) | self.record.extras).get(name)
+        return np.full(len(self), np.nan) if values is None else np.where(self.rows >= 0, values[self.rows], np.nan)
+
+    def weather(self, steps: Steps) -> Conditions:
+        return self.record.conditions.take(self.rows[steps])
+
+    @cached_property
+    def reported_km(self) -> Floats:
+        return self.column("visibility_km")
+
+    @cached_property
+    def visibility_km(self) -> Floats:
+        """Capped, as it is forecast and scored."""
+        return np.minimum(self.reported_km, CAP_KM)
+
+    @cached_property
+    def is_dry(self) -> Flags:
+        """By the rate, or by the codes where there is none."""
+        weather = self.record.conditions
+        rate_mm_h = np.nan_to_num(weather.rain_mm_h) + np.nan_to_num(weather.snow_mm_h)
+        is_dry = np.where(rate_mm_h > 0, rate_mm_h < _DRY_UNDER_MM_H, ~weather.has(ANY_RAIN | Cause.SNOW))
+        return np.asarray(is_dry[self.rows] & (self.rows >= 0))
+
+    @cached_property
+    def run_start(self) -> Steps:
+        """For each step, the first since the last gap."""
+        return np.maximum.accumulate(np.where(self.rows < 0, np.arange(1, len(self) + 1), 0))
+
+    def back(self, steps: Steps, count: Steps | int) -> Steps:
+        """So many steps earlier, but never across a gap: past one, the first step after it stands in."""
+        return np.asarray(np.maximum(steps - count, self.run_start[steps]))
+
+
+def usual_step_min(record: Record) -> int:
+    """The commonest time between reports. Special reports and missing ones do not change it."""
+    minutes, counts = np.unique(np.maximum(np.diff(record.times_s) / 60, 1).round(), return_counts=True)
+    return int(minutes[counts.argmax()])
+
+
+def on_a_clock(record: Record, lead_min: int, step_min: int | None = None, tick_s: int | None = None) -> Series:
+    """The clock ticks at `tick_s`, or else when the regular reports come."""
+    step_min = step_min or usual_step_min(record)
+    if step_min > min(lead_min, _LONGEST_STEP_MIN) or lead_min % step_min:
+        mend = f"Use reports at most {min(lead_min, _LONGEST_STEP_MIN)} minutes apart, at a step that divides the lead"
+        other = f", or a lead of {step_min * -(-lead_min // step_min)} minutes" * (step_min <= _LONGEST_STEP_MIN)
+        raise NowcastError(
+            f"Reports every {step_min} minutes cannot check a forecast {lead_min} minutes ahead. {mend}{other}."
+        )
+    step_s, times_s = 60 * step_min, record.times_s
+    phase_s = np.bincount(times_s % step_s).argmax() if tick_s is None else tick_s % step_s
+    ticks = -((phase_s - times_s) // step_s)
+    if ticks[-1] - ticks[0] >= MOST_STEPS:
+        raise NowcastError(f"The record spans more than {MOST_STEPS:,} steps of {step_min} minutes. Use fewer years.")
+    rows, latest = np.full(ticks[-1] - ticks[0] + 1, -1), np.flatnonzero(np.diff(ticks, append=ticks[-1] + 1))
+    rows[ticks[latest] - ticks[0]] = latest
+    return Series(record, int(ticks[0] * step_s + phase_s), step_min, rows)

@@ -1,0 +1,74 @@
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+from fsocore import FsoError, Link, keep_site, open_site, predict_nowcast, read_record
+from fsocore.nowcast.link_limits import Judge
+from tests.nowcast.conftest import misty
+
+
+def write(record, path, minutes_old=20):
+    """Dated so that its last report is recent."""
+    times = pd.to_datetime(record.times_s, unit="s", utc=True)
+    times += (pd.Timestamp.now("UTC") - pd.Timedelta(minutes=minutes_old)).floor("s") - times[-1]
+    table = pd.DataFrame({"time": times, "visibility_km": record.conditions.visibility_km})
+    table.to_csv(path, index=False)
+    return table
+
+
+def test_a_stored_model_repeats_its_test_forecast(evaluated):
+    record, row = misty(), 180
+    expected = evaluated.predictions.iloc[row]
+    so_far = record.take(slice(record.times_s.searchsorted(expected["time_s"]) + 1))
+    result = predict_nowcast(so_far, model=evaluated.run.id)
+    assert (result.visibility_km, *result.interval_km) == pytest.approx(
+        expected[["default", "low_km", "high_km"]].tolist()
+    )
+    assert result.outage_probability == pytest.approx(evaluated.outlook(Judge(Link())).chance[row])
+    assert any("a time that has passed" in caveat for caveat in result.caveats)
+    for wrong, words in (
+        ({"lead_min": 30}, "60 minutes ahead, not 30"),
+        ({"weather": misty(9, "30min")}, "every 10 minutes"),
+    ):
+        with pytest.raises(FsoError, match=words):
+            predict_nowcast(**{"weather": record, "model": evaluated.run.id} | wrong)
+
+
+def test_a_growing_file_reuses_its_model_and_another_station_gets_its_own(run_json, run, tmp_path, empty_home):
+    path = tmp_path / "log.csv"
+    table = write(misty(8), path)
+    table[:-3].to_csv(path, index=False)
+    first = run_json("nowcast", "predict", path)
+    table[50:].to_csv(path, index=False)
+    later = run_json("nowcast", "predict", path, "--lead-min", 60)
+    assert later["model"] == first["model"] and later["valid_at"] > first["valid_at"]
+    assert later["observation_age_min"] == pytest.approx(20, abs=2) and len(later["caveats"]) == 1
+    assert "min old" in run("nowcast", "predict", path).stdout
+
+    # Nothing heavy is loaded to forecast.
+    code = f"import sys, fsocore; fsocore.predict_nowcast({str(path)!r}); print(*sys.modules)"
+    assert not {"lightgbm", "sklearn", "numba", "scipy"} & set(
+        subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    )
+    write(misty(8, seed=1), path)
+    other = run_json("nowcast", "predict", path)["model"]
+    assert other != first["model"]
+    assert [own["id"] for own in run_json("nowcast", "runs", "--delete", other)["runs"]] == [
+        first["model"],
+        "jfk",
+        "synthetic",
+    ]
+    assert "There is no nowcast run" in run("nowcast", "predict", path, "--model", other).stderr
+
+
+def test_a_metars_trend_and_wind_direction_reach_a_kept_site(empty_home):
+    groups = ("27005KT 2000 BR NSC BECMG FM1230 0800 FG", "VRB02KT 2000 NSC NOSIG", "00000KT 2000 NSC RMK TEMPO 0100")
+    record = read_record(
+        "".join(f"20200115{12 + at}00 VIDP 15{12 + at}00Z {own}=\n" for at, own in enumerate(groups)).encode()
+    )
+    keep_site(record, "Delhi")
+    assert record.conditions.visibility_km.tolist() == [2, 2, 2]
+    extras = pd.DataFrame(open_site("Delhi").extras).fillna(-1).to_dict("list")
+    assert extras == {"trend_visibility_km": [0.8, -1, -1], "wind_direction_deg": [270, -1, -1]}
