@@ -81,6 +81,7 @@ def tidy(column: str, cell: object) -> str:
         text = {"v": "vertical", "h": "horizontal"}.get(text.lower(), text)
     if (match := _COMPASS.fullmatch(text)) and match[2].upper() in {"lat": "NS", "lon": "EW"}.get(column[2:], ""):
         return "-" * (match[2].upper() in "SW") + match[1].replace(",", ".")
+    text = text.removesuffix("°") if column.endswith(("_lat", "_lon", "_deg")) else text
     is_kept = column == "name" or (column.endswith("_site") and text.isalpha())
     return "" if text.lower() in _MISSING and not is_kept else text
 
@@ -103,7 +104,7 @@ def read_link_table(source: Source, name: str, decimal: str | None = None) -> tu
             if column not in TEXT_COLUMNS:
                 # Nothing here runs to thousands, so 99,999 has a decimal comma.
                 largest = np.inf if column.endswith(("_m", "_nm")) else 1000
-                values, _ = read_numbers(table, header, decimal, (squash(column.rpartition("_")[2]), ""), largest)
+                values, _ = read_numbers(table, header, decimal, [column.rpartition("_")[2]], largest)
                 texts = [
                     text if np.isnan(value) or text == NO_RADIO else f"{value:.12g}"
                     for text, value in zip(texts, values, strict=True)

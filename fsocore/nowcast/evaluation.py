@@ -11,12 +11,12 @@ import pandas as pd
 from fsocore.errors import NowcastError, RunError
 from fsocore.learn.splits import thinned
 from fsocore.nowcast import paper_models, store, variables
-from fsocore.nowcast.examples import LEAST_HAZY, Examples, in_subset, split
+from fsocore.nowcast.examples import LEAST_HAZY, TRAIN_SHARE, Examples, in_subset, split
 from fsocore.nowcast.features import LOOKS_BACK_MIN
 from fsocore.nowcast.fitting import fit_forecaster
 from fsocore.nowcast.results import MODELS, Evaluation
 from fsocore.nowcast.scoring import LEAST_CASES, brier_skill, has_fog, score_models
-from fsocore.nowcast.series import CAP_KM, FOG_KM, Series, Steps, on_a_clock
+from fsocore.nowcast.series import CAP_KM, FOG_KM, Series, Steps, on_its_early_clock
 from fsocore.quantities import LEAD, SUBSET, Choice
 from fsocore.runs import jobs
 from fsocore.runs.machine import hardware, library_versions
@@ -77,12 +77,12 @@ def run_job(run: Run) -> None:
 
 def _new_run(record: Record, settings: Settings) -> Run:
     """A record that cannot be used is refused before anything is stored."""
-    split(on_a_clock(record, settings.lead_min), settings.lead_min)
+    split(on_its_early_clock(record, settings.lead_min, TRAIN_SHARE), settings.lead_min)
     return new_run("nowcast", f"{record.origin.name}, {settings.lead_min} min ahead", asdict(settings), store.SHELF)
 
 
 def evaluate_into(run: Run, record: Record, settings: Settings, say: Say) -> None:
-    series = on_a_clock(record, settings.lead_min)
+    series = on_its_early_clock(record, settings.lead_min, TRAIN_SHARE)
     examples = split(series, settings.lead_min)
     test, lead = examples.test[-MOST_TEST_ROWS:], examples.lead
     now_km, due_km = series.visibility_km[test], series.visibility_km[test + lead]

@@ -28,7 +28,7 @@ def split(series: Series, lead_min: int, train_share: float = TRAIN_SHARE) -> Ex
     cut = seen[round(train_share * len(seen))] if train_share < 1 and len(seen) > 2 else len(series)
     examples = Examples(issued[issued + lead < cut], issued[issued >= cut], lead)
     needed = max(LEAST_TRAIN, series.steps_in(60 * _LEAST_TRAIN_H))
-    if len(examples.train) < needed or (train_share < 1 and not len(examples.test)):
+    if len(examples.train) < needed:
         has, needs = (
             numbers.duration(count * series.step_min / 60) for count in (len(issued), (needed + 2 * lead) / train_share)
         )
@@ -36,6 +36,8 @@ def split(series: Series, lead_min: int, train_share: float = TRAIN_SHARE) -> Ex
             f"The record is too short: it needs at least {needs} of unbroken reports every {series.step_min} minutes, "
             f"and has {has}."
         )
+    if train_share < 1 and not len(examples.test):
+        raise NowcastError(f"Its last part, which is the test, needs reports {lead_min} minutes apart, and has none.")
     if (hazy := np.count_nonzero(series.visibility_km[examples.train] < CAP_KM)) < LEAST_HAZY:
         raise NowcastError(
             f"There is nothing to learn from: it needs {LEAST_HAZY} training reports under {CAP_KM:g} km, and has "

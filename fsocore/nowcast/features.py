@@ -6,15 +6,8 @@ from fsocore.nowcast.series import Series, Steps
 from fsocore.physics.arrays import Floats
 from fsocore.physics.conditions import ANY_RAIN, Cause
 
-OTHER_VARIABLES = (
-    "temperature_c",
-    "humidity_pct",
-    "wind_m_s",
-    "pressure_hpa",
-    "rain_mm_h",
-    "wind_direction_deg",
-    "trend_visibility_km",
-)
+MEASURED = ("temperature_c", "humidity_pct", "wind_m_s", "pressure_hpa")
+TREND = "trend_visibility_km"
 LOOKS_BACK_MIN = 720
 _CHANGES_MIN = (5, 10, 20, 30, 60, 90, 120, 180, 360, LOOKS_BACK_MIN)
 _WINDOWS_MIN, _POINTS_A_WINDOW = (30, 60, 120, 360), 30
@@ -62,10 +55,10 @@ def _clock(series: Series, steps: Steps, knows_season: bool) -> list[Floats]:
 def _weather(series: Series, steps: Steps, log_now: Floats) -> list[Floats]:
     weather = series.weather(steps)
     columns = [weather.has(cause).astype(float) for cause in (Cause.FOG, Cause.DUST, ANY_RAIN, Cause.SNOW)]
-    for name in ("temperature_c", "humidity_pct", "wind_m_s", "pressure_hpa"):
-        values = series.column(name)
+    for name in MEASURED:
+        values = series.latest(name)
         earlier = (values[series.back(steps, series.steps_in(minutes))] for minutes in (30, 60, 180))
         columns += [values[steps], *(values[steps] - own for own in earlier)]
     direction = np.radians(series.column("wind_direction_deg")[steps])
-    trend = log_km(series.column("trend_visibility_km")[steps]) - log_now
-    return [*columns, weather.rain_mm_h, np.sin(direction), np.cos(direction), np.nan_to_num(trend)]
+    trend = log_km(series.column(TREND)[steps]) - log_now
+    return [*columns, np.nan_to_num(weather.rain_mm_h), np.sin(direction), np.cos(direction), np.nan_to_num(trend)]

@@ -12,6 +12,7 @@ from fsocore.learn.splits import thinned
 from fsocore.learn.tree_import import from_lightgbm
 from fsocore.nowcast.features import features, log_km
 from fsocore.nowcast.forecaster import INTERVAL_PCT, Forecaster, Seen, bounded
+from fsocore.nowcast.scoring import LEAST_FOGGY
 from fsocore.nowcast.series import CAP_KM, FOG_KM, Series, Steps
 from fsocore.physics.arrays import Flags, Floats
 
@@ -31,7 +32,7 @@ def fit_forecaster(series: Series, steps: Steps, lead: int, seed: int = 0) -> Fo
     columns = filling.filled(columns)
     used = np.ptp(columns, axis=0) > 0
     seen, due_km = (
-        Seen(columns[:, used].astype(np.float32), series.visibility_km[steps]),
+        Seen(columns[:, used].astype(np.float32), series.reported_km[steps], series.is_upper_bound(steps)),
         series.visibility_km[steps + lead],
     )
 
@@ -79,7 +80,9 @@ def fit_forecaster(series: Series, steps: Steps, lead: int, seed: int = 0) -> Fo
         )
         for side in (-1, 1)
     )
-    fitted = Forecaster(knows_season, filling, used, change, low, high, odds_trees(is_fitted))
+    fitted = Forecaster(
+        knows_season, float(np.sort(seen.now_km)[LEAST_FOGGY]), filling, used, change, low, high, odds_trees(is_fitted)
+    )
     # Fog is rare, so once calibrated, the chance is learned again from all of it.
     return replace(
         _calibrated(fitted, seen.take(is_held), due_km[is_held], seed), under=odds_trees(np.ones(len(steps), bool))

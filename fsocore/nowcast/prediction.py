@@ -12,6 +12,7 @@ from fsocore.errors import FsoError, NowcastError
 from fsocore.link.settings import Link
 from fsocore.nowcast import store
 from fsocore.nowcast.examples import split
+from fsocore.nowcast.features import TREND
 from fsocore.nowcast.link_limits import Judge
 from fsocore.nowcast.series import CAP_KM, FOG_KM, Series, on_a_clock, usual_step_min
 from fsocore.physics.attenuation import BASELINE, Models
@@ -80,7 +81,7 @@ def predict_nowcast(
     last = np.array([len(series) - 1])
     seen, now = forecaster.see(series, last), series.weather(last)
     (expected_km,), (low_km,), (high_km,) = (own.tolist() for own in forecaster.forecast(seen))
-    limit_km, age_min = judge.limit_km(now), (time.time() - int(record.times_s[-1])) / 60
+    limit_km, age_min = judge.limits_km(series, last), (time.time() - int(record.times_s[-1])) / 60
     observed_at, valid_at = series.local(last[0] + np.array([0, series.steps_in(about["lead_min"])]))
     return Nowcast(
         expected_km,
@@ -96,7 +97,10 @@ def predict_nowcast(
         age_min,
         about["lead_min"],
         run.id,
-        (*_caveats(series, about, age_min, float(limit_km[0])), convention_caveat(judge.visibility_kind)),
+        (
+            *_caveats(series, about, age_min, float(limit_km[0]), seen.now_km[0] < forecaster.densest_km),
+            convention_caveat(judge.visibility_kind),
+        ),
     )
 
 
@@ -104,10 +108,10 @@ def _is_same_station(record: Record, about: dict[str, Any]) -> bool:
     """By its name and place, or by still holding the last reports that the model learned from."""
     if record.origin.place and [about["site"], about["place"]] == [record.origin.name, list(record.origin.place)]:
         return True
-    times_s, visibility_km = map(np.array, about["model"]["fingerprint"])
+    times_s, visibility_km = about["model"]["fingerprint"]
     rows = np.minimum(record.times_s.searchsorted(times_s), len(record) - 1)
     is_same = (record.times_s[rows] == times_s).all() and (record.conditions.visibility_km[rows] == visibility_km).all()
-    return bool(is_same and (np.ptp(visibility_km) or about["site"] == record.origin.name))
+    return bool(len(rows) and is_same)
 
 
 def _stored_for(record: Record, lead_min: int) -> Run | None:
@@ -124,7 +128,10 @@ def _fit(record: Record, lead_min: int) -> Run:
     from fsocore.nowcast.fitting import fit_forecaster
 
     series = on_a_clock(record, lead_min)
-    examples = split(series, lead_min, train_share=1)
+    try:
+        examples = split(series, lead_min, train_share=1)
+    except NowcastError as error:
+        raise NowcastError(f"{error} To use a model stored from a longer record, pass --model RUN.") from None
     forecaster = fit_forecaster(series, examples.train, examples.lead)
     run = new_run(
         "nowcast", f"{record.origin.name}, {lead_min} min ahead, model only", {"lead_min": lead_min}, store.SHELF
@@ -136,11 +143,9 @@ def _fit(record: Record, lead_min: int) -> Run:
     return run
 
 
-def _caveats(series: Series, about: dict[str, Any], age_min: float, limit_km: float) -> list[str]:
+def _caveats(series: Series, about: dict[str, Any], age_min: float, limit_km: float, is_denser: bool) -> list[str]:
     origin, last = series.origin, len(series) - 1
-    lacking = [
-        name for name in about["model"]["variables"] if np.isnan(series.column(name)).all() and "trend" not in name
-    ]
+    lacking = [name for name in about["model"]["variables"] if name != TREND and np.isnan(series.latest(name)[-1])]
     history_min = (last - series.run_start[last]) * series.step_min
     age = numbers.duration(max(age_min, 0) / 60)
     said = {
@@ -149,10 +154,11 @@ def _caveats(series: Series, about: dict[str, Any], age_min: float, limit_km: fl
         ),
         "The last observation is dated in the future.": age_min < -5,
         "The age takes the file's clock as UTC. Pass --time-zone if it is not.": not origin.zone,
-        f"The link is down even at {CAP_KM:g} km in the present weather, so it is taken to stay down.": limit_km
+        f"The link needs over {CAP_KM:g} km, past what is forecast, so its chance leans on the present.": limit_km
         > CAP_KM,
+        "This fog is denser than nearly all that the model learned from, so it is taken to last.": is_denser,
         f"There are only {history_min} minutes of reports since the last gap.": history_min < _SHORT_HISTORY_MIN,
-        f"The model learned from {', '.join(lacking)}, which the last day of reports lacks.": lacking,
+        f"The model learned from {', '.join(lacking)}, which the latest reports lack.": lacking,
         f"The model learned from {about['site']}. At another station its chances are not calibrated.": (
             about["site"] != origin.name and not _is_same_station(series.record, about)
         ),

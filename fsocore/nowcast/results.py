@@ -9,6 +9,7 @@ import pandas as pd
 
 from fsocore.link.settings import Link
 from fsocore.nowcast.alerts import Outlook
+from fsocore.nowcast.features import TREND
 from fsocore.nowcast.forecaster import Seen
 from fsocore.nowcast.link_limits import Judge
 from fsocore.nowcast.scoring import BASELINES, LEAST_CASES
@@ -80,7 +81,7 @@ class Evaluation:
 
     def outlook(self, judge: Judge) -> Outlook:
         series, steps, lead = self.series, self.steps, self.series.steps_in(self.lead_min)
-        is_down, limit_km = self.is_down(judge), judge.limit_km(series.weather(steps))
+        is_down, limit_km = self.is_down(judge), judge.limits_km(series, steps)
         ups = np.append(0, np.cumsum((series.rows >= 0) & ~is_down))
         falls = np.flatnonzero(is_down)
         falls = falls[falls >= steps[0] + lead]
@@ -102,7 +103,7 @@ class Evaluation:
                 manifest["subset"]
             ),
             "The model reads the forecaster's trend in each METAR (BECMG, TEMPO), where there is one.": (
-                "trend_visibility_km" in manifest.get("model", {}).get("variables", ())
+                TREND in manifest.get("model", {}).get("variables", ())
             ),
         }
         failed = [f"{MODELS[name].capitalize()} was not fitted: {why}." for name, why in manifest["failed"].items()]

@@ -13,7 +13,8 @@ from fsocore.weather.record import Seconds
 BASELINES = ("persistence", "window_mean")
 # Fewer cases than these give no figure.
 LEAST_CASES, LEAST_FOGGY = 30, 10
-SIGNIFICANT_BELOW = 0.05
+# A random walk between two bounds is forecast about 1% better than by persistence, which is no skill to claim.
+SIGNIFICANT_BELOW, LEAST_SKILL = 0.05, 0.02
 _DAY_S, _LEAST_DAYS = 86_400, 20
 # All cases, those at or under 400 m, and those over it.
 _PARTS = ("", "_dense", "_light")
@@ -57,10 +58,10 @@ def score_models(forecasts_km: Mapping[str, Floats], due_km: Floats, times_s: Se
             scores[name] |= {f"p{key}": float(plain), f"p_block{key}": float(blocked)}
     tested = [name for name in scores if scores[name]["p_block"] is not None]
     adjusted = dict(zip(tested, holm(np.array([scores[name]["p_block"] for name in tested])).tolist(), strict=True))
-    return {
-        name: own | {"significant": None if name in BASELINES else adjusted.get(name, 1) < SIGNIFICANT_BELOW}
-        for name, own in scores.items()
-    }
+    for name, own in scores.items():
+        is_sure = adjusted.get(name, 1) < SIGNIFICANT_BELOW and (own["skill"] or 0) >= LEAST_SKILL
+        own["significant"] = None if name in BASELINES else is_sure
+    return scores
 
 
 def _block_starts(times_s: Seconds) -> np.ndarray:

@@ -50,6 +50,15 @@ class Series:
         values = (vars(self.record.conditions) | self.record.extras).get(name)
         return np.full(len(self), np.nan) if values is None else np.where(self.rows >= 0, values[self.rows], np.nan)
 
+    def latest(self, name: str) -> Floats:
+        """A column in which a missing value takes the last one since the gap before, for up to three hours."""
+        values, steps = self.column(name), np.arange(len(self))
+        last = np.maximum.accumulate(np.where(np.isnan(values), 0, steps))
+        return np.where(last >= self.back(steps, self.steps_in(180)), values[last], np.nan)
+
+    def is_upper_bound(self, steps: Steps) -> Flags:
+        return self.record.is_upper_bound[self.rows[steps]]
+
     def weather(self, steps: Steps) -> Conditions:
         return self.record.conditions.take(self.rows[steps])
 
@@ -86,6 +95,17 @@ def usual_step_min(record: Record) -> int:
     return int(minutes[counts.argmax()])
 
 
+def _usual_tick_s(record: Record, step_min: int) -> int:
+    return int(np.bincount(record.times_s % (60 * step_min)).argmax())
+
+
+def on_its_early_clock(record: Record, lead_min: int, share: float) -> Series:
+    """The clock of this first share of the reports, so that later ones change nothing before them."""
+    early = record.take(slice(max(round(share * len(record)), 2)))
+    step_min = usual_step_min(early)
+    return on_a_clock(record, lead_min, step_min, _usual_tick_s(early, min(step_min, _LONGEST_STEP_MIN)))
+
+
 def on_a_clock(record: Record, lead_min: int, step_min: int | None = None, tick_s: int | None = None) -> Series:
     """The clock ticks at `tick_s`, or else when the regular reports come."""
     step_min = step_min or usual_step_min(record)
@@ -96,8 +116,9 @@ def on_a_clock(record: Record, lead_min: int, step_min: int | None = None, tick_
             f"Reports every {step_min} minutes cannot check a forecast {lead_min} minutes ahead. {mend}{other}."
         )
     step_s, times_s = 60 * step_min, record.times_s
-    phase_s = np.bincount(times_s % step_s).argmax() if tick_s is None else tick_s % step_s
-    ticks = -((phase_s - times_s) // step_s)
+    phase_s = (_usual_tick_s(record, step_min) if tick_s is None else tick_s) % step_s
+    # A logger's stamps run a few seconds late, and still belong to their tick.
+    ticks = -((phase_s + min(step_s // 5, 59) - times_s) // step_s)
     if ticks[-1] - ticks[0] >= MOST_STEPS:
         raise NowcastError(f"The record spans more than {MOST_STEPS:,} steps of {step_min} minutes. Use fewer years.")
     rows, latest = np.full(ticks[-1] - ticks[0] + 1, -1), np.flatnonzero(np.diff(ticks, append=ticks[-1] + 1))

@@ -14,7 +14,7 @@ LABELS = {
 LABELS |= {"persistence": "Persistence", "window_mean": "Two-hour mean"}
 METHOD = (
     "Skill is 1 − RMSE / persistence's RMSE, over test forecasts issued under 10 km, with visibility capped at 10 km. "
-    "Significant means p < 0.05 when whole blocks of time are permuted, allowing for the number of models."
+    "Significant means a skill of 0.02 or more, with p < 0.05 by blocks of time, allowing for the number of models."
 )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from fsocore.errors import RunError, quote
 from fsocore.learn.model_files import load_model, save_model
-from fsocore.nowcast.features import OTHER_VARIABLES
+from fsocore.nowcast.features import MEASURED, TREND
 from fsocore.nowcast.forecaster import Forecaster
 from fsocore.nowcast.series import Series, Steps
 from fsocore.paths import MODELS_STORE
@@ -35,9 +35,12 @@ def find_nowcast(run_id: str) -> Run:
 def keep_forecaster(run: Run, forecaster: Forecaster, series: Series, train: Steps) -> dict[str, Any]:
     """Returns what the manifest says of it. The fingerprint is its last reports, by which a longer file is known."""
     save_model(forecaster, run.folder / "models", "default")
-    rows, record = series.rows[train[-_FINGERPRINT_REPORTS:]], series.record
+    last, record = train[-_FINGERPRINT_REPORTS:], series.record
+    if not np.ptp(series.reported_km[last]):  # Any station has clear days.
+        last = train[series.reported_km[train] != series.reported_km[last[0]]][-_FINGERPRINT_REPORTS:]
+    rows = series.rows[last]
     return {
-        "variables": [name for name in OTHER_VARIABLES if not np.isnan(series.column(name)[train]).all()],
+        "variables": [name for name in (*MEASURED, TREND) if not np.isnan(series.column(name)[train]).all()],
         "fingerprint": [record.times_s[rows].tolist(), record.conditions.visibility_km[rows].tolist()],
     }
 

@@ -67,6 +67,7 @@ def test_every_bad_row_is_listed_at_once(run, tmp_path):
         "Good,,,,,1,jfk": "Row 2 has the same name",
         "Lost,,,,,0,gone.csv": "to 200 km. Its weather, 'gone.csv', is missing",
         "Blank,,,,,1,empty.csv": "no visibility",
+        "Minus after,1,1-,1,1.01,,jfk": "a_lon is '1-'",
         "Half,1,1,,,,jfk": "lacks b_lat, b_lon",
         "Twice,1,1,1,1.01,5,jfk": "1.113 km apart, not 5",
         ",,,,,1,jfk": "no name",
@@ -75,7 +76,7 @@ def test_every_bad_row_is_listed_at_once(run, tmp_path):
     (tmp_path / "l.csv").write_text("\n".join([f"name,{ENDS},length_km,weather", *rows]))
     result = run("network", tmp_path / "l.csv", "--out", tmp_path / "out.csv")
     lead, *listed = result.stderr.splitlines()
-    assert (result.exit_code, "9 rows cannot be used" in lead, (tmp_path / "out.csv").exists()) == (2, True, False)
+    assert (result.exit_code, "10 rows cannot be used" in lead, (tmp_path / "out.csv").exists()) == (2, True, False)
     for number, (line, words) in enumerate(zip(listed, [*rows.values()][1:], strict=True), 3):
         assert line.startswith(f"  Row {number}") and words in line
 

@@ -142,7 +142,7 @@ def test_a_links_limit_is_where_the_planner_says_it_fails(cause):
     link = Link(length_km=2)
     [limit_km] = Judge(link).limit_km(Weather(5, cause).conditions())
     assert plan(Weather(limit_km, cause), link).physics.margin_db == pytest.approx(0, abs=0.02)
-    assert [Judge(Link(length_km=km)).limit_km(Weather(5).conditions())[0] for km in (0.01, 30)] == [0, np.inf]
+    assert [Judge(Link(length_km=km)).limit_km(Weather(5).conditions())[0] for km in (0.01, 100)] == [0, np.inf]
 
 
 def test_hits_misses_false_alarms_and_warning_times():
@@ -175,3 +175,10 @@ def test_the_shipped_examples_are_current_and_draw(name):
             go.Figure(chart.to_plotly_json())
     with pytest.raises(FsoError, match="cannot be deleted"):
         evaluation.run.delete()
+
+
+def test_stamps_a_few_seconds_off_make_no_gaps():
+    times = pd.date_range("2021", periods=500, freq="10min") + pd.to_timedelta(
+        np.random.default_rng(0).integers(-3, 4, 500), "s"
+    )
+    assert on_a_clock(record_of(times, 5), 60).rows.tolist() == list(range(500))

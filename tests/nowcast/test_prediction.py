@@ -6,6 +6,7 @@ import pytest
 
 from fsocore import FsoError, Link, keep_site, open_site, predict_nowcast, read_record
 from fsocore.nowcast.link_limits import Judge
+from tests.availability.records import record_of
 from tests.nowcast.conftest import misty
 
 
@@ -72,3 +73,25 @@ def test_a_metars_trend_and_wind_direction_reach_a_kept_site(empty_home):
     assert record.conditions.visibility_km.tolist() == [2, 2, 2]
     extras = pd.DataFrame(open_site("Delhi").extras).fillna(-1).to_dict("list")
     assert extras == {"trend_visibility_km": [0.8, -1, -1], "wind_direction_deg": [270, -1, -1]}
+
+
+@pytest.mark.parametrize(
+    ("visibility_km", "is_bound", "length_km", "is_down"),
+    [
+        (0.03, False, 0.2, True),
+        (0.3, True, 0.2, True),
+        (0, True, 0.01, True),
+        (40, False, 12, False),
+        (12, False, 14, True),
+    ],
+)
+def test_steady_weather_beyond_the_models_knowledge_is_taken_to_last(
+    evaluated, visibility_km, is_bound, length_km, is_down
+):
+    # These end in the small hours for fog and at midday for clear air, when the model expects no change.
+    times = pd.date_range(end=f"2021-04-01 {4 if visibility_km < 1 else 13}:00", periods=20, freq="10min")
+    record = record_of(times, visibility_km, is_bound, humidity_pct=90 if visibility_km < 1 else 70)
+    result = predict_nowcast(record, Link(length_km=length_km), model=evaluated.run.id)
+    assert result.is_down_now == is_down == (result.outage_probability > 0.7)
+    assert result.interval_km[1] == 10 if visibility_km > 1 else result.visibility_km < 1
+    assert any("wind_m_s, which the latest reports lack" in caveat for caveat in result.caveats)
