@@ -31,7 +31,7 @@ class Seen(NamedTuple):
         return np.minimum(self.reported_km, CAP_KM)
 
     def take(self, rows: Steps | NDArray[np.bool_]) -> "Seen":
-        return Seen(*(values[rows] for values in self))
+        return Seen(self.columns[rows], self.reported_km[rows], self.is_upper_bound[rows])
 
     def beside(self, limit_km: Numbers) -> Floats:
         """With a limit of visibility, and how far it is from the present one, as the first two columns."""
