@@ -46,7 +46,7 @@ def main() -> None:
         # Redirected on Windows, the output cannot always hold a unit sign or a user's column name.
         sys.stdout.reconfigure(errors="replace")
     # Collecting while pandas loads, and again at exit, would take a tenth of a short command.
-    if "app" not in sys.argv[1:2]:
+    if not {"app", "train", "job"} & set(sys.argv[1:2]):
         gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     commands(prog_name="fsocore")
