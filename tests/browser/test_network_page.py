@@ -59,6 +59,7 @@ def test_a_click_opens_a_link_and_an_edit_is_judged_saved_and_reopened(address, 
     expect(page.get_by_role("button", name="Back to your New York")).to_be_visible()
     report = downloaded(page, "Report").decode()
     upload(page, "Open links", "saved.fsonet", saved)
+    expect(alerts(page).first).to_contain_text("4 of 6 links meet their target")
     choose(page, "Link: choose", "Renamed")
     expect(alerts(page).last).to_contain_text("MEETS. The 1.55 km link")
     page.set_content(report)
