@@ -44,6 +44,10 @@ class SiteError(FsoError):
     """A named site cannot be found, kept or opened."""
 
 
+class NoSuchSiteError(SiteError):
+    """No site has that name."""
+
+
 class DownloadError(FsoError):
     """An airport is not known, or its reports cannot be fetched."""
 

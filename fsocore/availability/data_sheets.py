@@ -1,12 +1,13 @@
 """A record's source and quality, and a result's assumptions, as tables."""
 
 from fsocore.availability import numbers
-from fsocore.availability.quality import LONG_GAP_H
+from fsocore.availability.quality import LONG_GAP_H, Quality
 from fsocore.availability.result import Availability
 from fsocore.availability.sheets import moment
 from fsocore.physics.attenuation import MODEL_LABELS
 from fsocore.quantities import LINK, counted, significant
 from fsocore.tables.sheet import Field, Sheet
+from fsocore.weather.record import Origin
 
 FOREST_NOTE = "The forest learned from the physics formulas, not from field measurements: it is no independent check."
 METHOD = (
@@ -19,9 +20,13 @@ METHOD = (
 )
 
 
+def period_words(origin: Origin, found: Quality) -> str:
+    return f"{found.first:%b %Y} to {found.last:%b %Y}" if origin.kind == "observed" else origin.kind
+
+
 def record_line(result: Availability) -> str:
     origin, quality = result.record.origin, result.quality
-    period = f"{quality.first:%b %Y} to {quality.last:%b %Y}" if origin.kind == "observed" else origin.kind
+    period = period_words(origin, quality)
     observed = numbers.hours(quality.observed_hours)
     return f"{origin.name}: {counted(quality.reports, 'report')}, {period}, {observed} observed."
 

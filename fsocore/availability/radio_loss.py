@@ -12,12 +12,6 @@ _STANDARD_C, _STANDARD_G_M3 = 15.0, 7.5
 _STEP_C, _STEP_G_M3 = 5.0, 2.5
 
 
-def vapour_g_m3(temperature_c: Floats, humidity_pct: Floats) -> Floats:
-    """Magnus formula, with Alduchov and Eskridge's constants."""
-    saturation_hpa = 6.1094 * np.exp(17.625 * temperature_c / (243.04 + temperature_c))
-    return np.asarray(2.167 * humidity_pct * saturation_hpa / (temperature_c + 273.15))
-
-
 def radio_db_km(radio: Radio, resolved: Conditions, air_c: Floats, air_g_m3: Floats) -> Floats:
     """Air that was not measured is the standard atmosphere."""
     air_c, air_g_m3 = np.nan_to_num(air_c, nan=_STANDARD_C), np.nan_to_num(air_g_m3, nan=_STANDARD_G_M3)

@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from fsocore.availability.radio_loss import radio_db_km, vapour_g_m3
+from fsocore.availability.radio_loss import radio_db_km
 from fsocore.availability.timeline import share
 from fsocore.link.radio import Radio
 from fsocore.physics.arrays import Flags, Floats
 from fsocore.physics.causes import HUMID_ABOVE_PCT, resolve
 from fsocore.physics.conditions import Cause, Conditions
 from fsocore.weather.record import HOUR_S, Record
+from fsocore.weather.units import vapour_g_m3
 
 _AMOUNTS = ("visibility_km", "rain_mm_h", "snow_mm_h", "dust_mg_m3", "causes")
 _MOST_EXACT, _RADIOS_KEPT = 50_000, 8

@@ -87,7 +87,7 @@ def _project(file: Path | None, flags: dict[str, Any]) -> "Project":
 
 def _summary(result: "Network") -> Iterator[str]:
     from fsocore.network import sheets
-    from fsocore.weather.airports import nearest_airports
+    from fsocore.weather.airports import airports_near
 
     yield result.summary
     weakest = result.weakest_first[:_MOST_PRINTED]
@@ -108,6 +108,6 @@ def _summary(result: "Network") -> Iterator[str]:
         if link.verdict not in ("meets", "fails") or any(link.warnings()):
             yield " ".join([f"{link.name}: {link.reason}", *link.warnings()])
         if not link.weather and link.planned.route:
-            airport, km = nearest_airports("{:.4f} {:.4f}".format(*link.planned.route.middle), 1)[0]
+            [(airport, km)] = airports_near(link.planned.route.middle, 1)
             yield f"  For an airport {km:,.0f} km away: fsocore weather download {airport.icao} --keep NAME"
     yield from (f"Note: {caveat}" for caveat in result.caveats)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from fsocore.availability.result import Availability
+from fsocore.availability.timeline import YEAR_H
 from fsocore.availability.verdict import explain
 from fsocore.link.itu import RainClimate
 from fsocore.network import sun
@@ -22,7 +23,7 @@ NO_VERDICT = "no verdict"
 # Worst first.
 VERDICTS = ("blocked", "fails", NO_VERDICT, "unproven", "marginal", "meets")
 _SAFE_CLEARANCE_M = 1.0
-_YEAR_MIN = 365.25 * 24 * 60
+_YEAR_MIN = 60 * YEAR_H
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from fsocore.availability import numbers
 from fsocore.availability import sheets as link_sheets
 from fsocore.availability.climate import climate_of
+from fsocore.availability.data_sheets import period_words
 from fsocore.availability.timeline import YEAR_H
 from fsocore.network.connections import Pair
 from fsocore.network.link_result import LinkResult
@@ -173,7 +174,7 @@ def records(network: Network) -> Sheet:
     rows = []
     for record in dict.fromkeys(network.records.values()):
         quality, origin = climate_of(record).quality, record.origin
-        period = f"{quality.first:%b %Y} to {quality.last:%b %Y}" if origin.kind == "observed" else origin.kind
+        period = period_words(origin, quality)
         checksums = ", ".join(f"{file.name} {file.sha256[:12]}" for file in origin.files[:3])
         rows.append(
             (origin.name, period, quality.observed_hours, "no" if quality.shortfall else "yes", checksums or None)

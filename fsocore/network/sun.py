@@ -12,11 +12,12 @@ import numpy as np
 import pandas as pd
 
 from fsocore.physics.arrays import Floats
+from fsocore.weather.record import DAY_S
 
 _SUN_RADIUS_DEG, _TROPIC_DEG = 0.267, 23.45
 # The sun's centre as its top sets, seen from a roof.
 _SETS_AT_DEG = -1.0
-_DAY_S, _S_PER_DEGREE = 86_400, 240
+_S_PER_DEGREE = 240
 
 
 class Passages(NamedTuple):
@@ -81,7 +82,7 @@ def passages(place: tuple[float, float], bearing_deg: float, tilt_deg: float, fo
 
 def seasons(found: Passages) -> list[Passages]:
     """Runs of days."""
-    breaks = np.flatnonzero(np.diff(found.starts_s) > 1.5 * _DAY_S) + 1
+    breaks = np.flatnonzero(np.diff(found.starts_s) > 1.5 * DAY_S) + 1
     return (
         list(map(Passages, np.split(found.starts_s, breaks), np.split(found.minutes, breaks)))
         if len(found.minutes)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fsocore.errors import LinkError, SiteError, quote
+from fsocore.errors import LinkError, NoSuchSiteError, quote
 from fsocore.network.project import Project
 from fsocore.network.sites import Place
 from fsocore.weather import sites
@@ -34,9 +34,7 @@ class WeatherChoice:
                 raise LinkError(found)
             try:
                 self.opened[name] = found or self._site(sites.find_site(name))
-            except SiteError as error:
-                if "damaged" in str(error):
-                    raise
+            except NoSuchSiteError:
                 raise LinkError(missing(name)) from None
         return self.opened[name]
 

@@ -5,6 +5,7 @@ import numpy as np
 from fsocore.nowcast.series import Series, Steps
 from fsocore.physics.arrays import Floats
 from fsocore.physics.conditions import ANY_RAIN, Cause
+from fsocore.weather.record import DAY_S
 
 MEASURED = ("temperature_c", "humidity_pct", "wind_m_s", "pressure_hpa")
 TREND = "trend_visibility_km"
@@ -12,7 +13,7 @@ LOOKS_BACK_MIN = 720
 _CHANGES_MIN = (5, 10, 20, 30, 60, 90, 120, 180, 360, LOOKS_BACK_MIN)
 _WINDOWS_MIN, _POINTS_A_WINDOW = (30, 60, 120, 360), 30
 _LEAST_KM = 0.03
-_DAY_S, _YEAR_DAYS = 86_400, 365.2422
+_YEAR_DAYS = 365.2422
 
 
 def log_km(visibility_km: Floats) -> Floats:
@@ -38,7 +39,7 @@ def features(series: Series, steps: Steps, knows_season: bool) -> Floats:
 
 def _clock(series: Series, steps: Steps, knows_season: bool) -> list[Floats]:
     """From less than a year, the date would only name the days that were foggy."""
-    days = series.times_s(steps) / _DAY_S
+    days = series.times_s(steps) / DAY_S
     turn, year = 2 * np.pi * (days % 1), 2 * np.pi * (days + 10) / _YEAR_DAYS
     winter, spring = knows_season * np.cos(year), knows_season * np.sin(year)
     # Dawn and dusk move with the season, one each way.

@@ -19,7 +19,7 @@ from fsocore.physics.attenuation import BASELINE, Models
 from fsocore.quantities import LEAD, VISIBILITY_KIND
 from fsocore.runs.store import Run, new_run, own_runs, writing
 from fsocore.weather.archives.read import Sources, read_record
-from fsocore.weather.record import Record
+from fsocore.weather.record import DAY_S, Record
 from fsocore.whatif.caveats import convention_caveat
 
 _SHORT_HISTORY_MIN = 120
@@ -76,7 +76,7 @@ def predict_nowcast(
         )
 
     # A day holds all that the model looks back on.
-    recent = record.take(slice(min(record.times_s.searchsorted(record.times_s[-1] - 86_400), len(record) - 2), None))
+    recent = record.take(slice(min(record.times_s.searchsorted(record.times_s[-1] - DAY_S), len(record) - 2), None))
     series = on_a_clock(recent, about["lead_min"], about["step_min"], int(record.times_s[-1]))
     last = np.array([len(series) - 1])
     seen, now = forecaster.see(series, last), series.weather(last)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from fsocore.availability.numbers import moment
 from fsocore.nowcast.alerts import Outlook
 from fsocore.nowcast.results import Evaluation
 from fsocore.weather.record import HOUR_S, local_clock
@@ -32,7 +33,7 @@ def events(evaluation: Evaluation, outlook: Outlook) -> dict[int, str]:
         if len(chosen) < _MOST_EVENTS and all(abs(start_s - other_s) > 6 * HOUR_S for other_s in chosen):
             chosen.append(start_s)
     times = local_clock(np.array(chosen), evaluation.manifest["zone"])
-    return {start_s: f"{time.day} {time:%b %Y, %H:%M}" for start_s, time in zip(chosen, times, strict=True)}
+    return {start_s: moment(time) for start_s, time in zip(chosen, times, strict=True)}
 
 
 def replay(evaluation: Evaluation, outlook: Outlook, start_s: int) -> Replay:

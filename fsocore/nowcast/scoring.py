@@ -8,14 +8,14 @@ import numpy as np
 from fsocore.learn.scores import gain_p_values, holm, rmse
 from fsocore.nowcast.series import DENSE_FOG_KM, FOG_KM
 from fsocore.physics.arrays import Floats
-from fsocore.weather.record import Seconds
+from fsocore.weather.record import DAY_S, Seconds
 
 BASELINES = ("persistence", "window_mean")
 # Fewer cases than these give no figure.
 LEAST_CASES, LEAST_FOGGY = 30, 10
 # A random walk between two bounds is forecast about 1% better than by persistence, which is no skill to claim.
 SIGNIFICANT_BELOW, LEAST_SKILL = 0.05, 0.02
-_DAY_S, _LEAST_DAYS = 86_400, 20
+_LEAST_DAYS = 20
 # All cases, those at or under 400 m, and those over it.
 _PARTS = ("", "_dense", "_light")
 
@@ -66,7 +66,7 @@ def score_models(forecasts_km: Mapping[str, Floats], due_km: Floats, times_s: Se
 
 def _block_starts(times_s: Seconds) -> np.ndarray:
     """Days, or quarters of a day in a short record: longer than a forecast's window and lead together."""
-    block_s = _DAY_S if times_s[-1] - times_s[0] >= _LEAST_DAYS * _DAY_S else _DAY_S // 4
+    block_s = DAY_S if times_s[-1] - times_s[0] >= _LEAST_DAYS * DAY_S else DAY_S // 4
     return np.flatnonzero(np.diff((times_s - times_s[0]) // block_s, prepend=-1))
 
 

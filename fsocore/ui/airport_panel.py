@@ -12,7 +12,7 @@ from fsocore.ui.job_monitor import job_monitor
 from fsocore.ui.site_panel import choose_site
 from fsocore.ui.text import escape
 from fsocore.weather import iem
-from fsocore.weather.airports import Airport, nearest_airports
+from fsocore.weather.airports import Airport, airports_near, nearest_airports
 from fsocore.weather.download_job import downloads, start_download
 
 _TITLE = "Download an airport's reports"
@@ -25,11 +25,7 @@ def airport_panel() -> None:
 
 
 def download_monitor() -> None:
-    with st.container():
-        if active := [run for run in downloads() if run.is_active]:
-            job_monitor(active, _ended)
-        if outcome := st.session_state.get("download_outcome"):
-            st.warning(escape(outcome))
+    job_monitor(downloads(), _ended, st.session_state.get("download_outcome"))
 
 
 def _search() -> None:
@@ -56,7 +52,7 @@ def _search() -> None:
 
 
 def offer_nearest(place: tuple[float, float]) -> None:
-    airport, km = nearest_airports("{:.4f} {:.4f}".format(*place), 1)[0]
+    [(airport, km)] = airports_near(place, 1)
     st.markdown(escape(f"The nearest airport is {airport.label}, {km:,.0f} km away."))
     _download_button(
         f"Download {_USUAL_YEARS} years of its reports", airport, _USUAL_YEARS, _site_name(airport, _USUAL_YEARS)

@@ -14,11 +14,11 @@ from fsocore.quantities import TARGET
 from fsocore.reports.availability import DOCUMENTS
 from fsocore.ui import controls, state
 from fsocore.ui.chart_grid import chart_grid
+from fsocore.ui.headline import figure_row, verdict_alert
 from fsocore.ui.text import escape, sheet_table
-from fsocore.ui.weather_panel import MODELS_TITLE, model_controls
+from fsocore.ui.weather_panel import models_panel
 from fsocore.weather.record import Record
 
-_ALERTS = {"meets": st.success, "fails": st.error}
 _BUTTONS = {".html": "Report", ".xlsx": "xlsx", ".csv": "CSV"}
 _HELP = {
     "Downtime a year": "Below it, the range in which the site's long-run downtime lies, with 95% confidence.",
@@ -49,7 +49,7 @@ def target_panel() -> float:
     state.take_from_url("target_pct", change)
     target_pct: float = st.session_state.setdefault("target_pct", 99.9)
     target_select("Availability target", target_pct, change)
-    controls.folded(st.expander, MODELS_TITLE, model_controls, lambda name, value: state.update(**{name: value}))
+    models_panel()
     return target_pct
 
 
@@ -62,10 +62,8 @@ def result_for(record: Record, target_pct: float, **backup: Any) -> Availability
 def answer(result: Availability) -> None:
     is_synthetic = result.record.origin.kind == "synthetic"
     lead = result.verdict.upper() + " (demonstration only)" * is_synthetic
-    _ALERTS.get(result.verdict, st.warning)(f"**{lead}.** {escape(result.reason)}")
-    row = st.container(horizontal=True, key="five_figures")
-    for label, value, beside in sheets.headline(result):
-        row.metric(label, value, beside, delta_color="off", delta_arrow="off", border=True, help=_HELP.get(label))
+    verdict_alert(result.verdict, f"**{lead}.** {escape(result.reason)}")
+    figure_row(sheets.headline(result), "five_figures", _HELP)
     st.caption(escape(data_sheets.record_line(result)))
     spread, goals = st.columns([13, 11], gap="medium")
     spread.markdown(sheet_table(sheets.spread(result)))

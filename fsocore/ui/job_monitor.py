@@ -9,8 +9,17 @@ from fsocore.runs.store import Run
 from fsocore.ui.text import escape
 
 
+def job_monitor(runs: list[Run], on_end: Callable[[Run], None], outcome: str | None) -> None:
+    """Those of the runs that are active, and what there is to say of the last that ended."""
+    with st.container():
+        if active := [run for run in runs if run.is_active]:
+            _watch(active, on_end)
+        if outcome:
+            st.warning(escape(outcome))
+
+
 @st.fragment(run_every=0.5)
-def job_monitor(runs: list[Run], on_end: Callable[[Run], None]) -> None:
+def _watch(runs: list[Run], on_end: Callable[[Run], None]) -> None:
     for run in runs:
         if not run.is_active:
             on_end(run)

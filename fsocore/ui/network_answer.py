@@ -15,6 +15,7 @@ from fsocore.network.result import Network, plan_network
 from fsocore.reports.network import DOCUMENTS
 from fsocore.tables.sheet import Sheet
 from fsocore.ui import network_sources
+from fsocore.ui.headline import figure_row, verdict_alert
 from fsocore.ui.memo import remembered
 from fsocore.ui.text import escape
 from fsocore.weather import sites
@@ -48,11 +49,8 @@ def _attempt(project: Project) -> Network | FsoError:
 
 
 def answer(network: Network) -> None:
-    alert = {"meets": st.success, "fails": st.error}.get(network.tone, st.warning)
-    alert("**Demonstration only.** " * network.is_demonstration + escape(network.summary))
-    row = st.container(horizontal=True, key="figures")
-    for label, value, beside in sheets.headline(network):
-        row.metric(label, value, escape(beside), delta_color="off", delta_arrow="off", border=True)
+    verdict_alert(network.tone, "**Demonstration only.** " * network.is_demonstration + escape(network.summary))
+    figure_row([(label, value, escape(beside)) for label, value, beside in sheets.headline(network)], "figures")
 
 
 def tables(network: Network) -> None:

@@ -12,9 +12,8 @@ from fsocore.network.result import Network
 from fsocore.ui import controls, network_sources, state
 from fsocore.ui.airport_panel import offer_nearest
 from fsocore.ui.chart_grid import chart_grid
+from fsocore.ui.headline import verdict_alert
 from fsocore.ui.text import escape, sheet_table
-
-_ALERTS = {"meets": st.success, "fails": st.error, "blocked": st.error}
 
 
 def _choose(name: str) -> None:
@@ -41,9 +40,7 @@ def map_and_link(network: Network) -> None:
             names.index(link.name),
             **controls.bound("network_link", link.name, _choose),
         )
-        _ALERTS.get(link.verdict, st.warning)(
-            f"**{link.verdict.upper()}.** {escape(' '.join([link.reason, *link.warnings()]))}"
-        )
+        verdict_alert(link.verdict, f"**{link.verdict.upper()}.** {escape(' '.join([link.reason, *link.warnings()]))}")
         _figures(link)
     _evidence(link)
 

@@ -15,7 +15,7 @@ from fsocore.tables import limits
 from fsocore.ui import controls, state
 from fsocore.ui.availability import target_select
 from fsocore.ui.text import escape
-from fsocore.ui.weather_panel import MODELS_TITLE, model_controls
+from fsocore.ui.weather_panel import models_panel
 from fsocore.weather.archives.read import read_record
 from fsocore.weather.record import Record
 
@@ -139,7 +139,7 @@ def source_panel() -> None:
         help="Cloudbursts from the ITU's statistics, which hourly reports hide. A link with a radio always has them.",
         **controls.bound("network_peaks", current.rain_peaks, lambda is_on: change(rain_peaks=is_on)),
     )
-    controls.folded(st.expander, MODELS_TITLE, model_controls, lambda name, value: state.update(**{name: value}))
+    models_panel()
 
 
 def _removable(text: str, key: str, remove: Callable[[], None]) -> None:

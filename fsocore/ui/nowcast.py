@@ -13,6 +13,7 @@ from fsocore.quantities import ALERT
 from fsocore.ui import controls, state
 from fsocore.ui.chart_grid import chart_grid
 from fsocore.ui.downloads import table_download
+from fsocore.ui.headline import figure_row
 from fsocore.ui.memo import remembered
 from fsocore.ui.text import escape, sheet_table
 
@@ -37,9 +38,7 @@ def answer(evaluation: Evaluation, alert_pct: float) -> Outlook | None:
         outlook = remembered("outlook", (evaluation, judge), lambda: evaluation.outlook(judge))
         lead += " " + escape(sheets.alert_line(outlook, alert_pct))
     st.info(lead)
-    row = st.container(horizontal=True, key="five_figures")
-    for label, value, beside in sheets.figures(evaluation, outlook, alert_pct) if outlook else ():
-        row.metric(label, value, beside, delta_color="off", delta_arrow="off", border=True)
+    figure_row(sheets.figures(evaluation, outlook, alert_pct) if outlook else (), "five_figures")
     st.caption(escape(" ".join([sheets.data_line(evaluation), *evaluation.caveats])))
     return outlook
 

@@ -15,7 +15,6 @@ from fsocore.runs.store import Run
 from fsocore.ui import controls, site_panel, state
 from fsocore.ui.job_monitor import job_monitor
 from fsocore.ui.memo import remembered
-from fsocore.ui.text import escape
 from fsocore.weather.record import Record
 
 _TITLE = "Evaluate another record"
@@ -77,11 +76,7 @@ def _start(record: Record, settings: Settings) -> None:
 
 
 def monitor() -> None:
-    with st.container():
-        if active := [run for run in nowcast_runs() if run.is_active]:
-            job_monitor(active, _ended)
-        if outcome := st.session_state.get("nowcast_outcome"):
-            st.warning(escape(outcome))
+    job_monitor(nowcast_runs(), _ended, st.session_state.get("nowcast_outcome"))
 
 
 def _ended(run: Run) -> None:

@@ -14,7 +14,6 @@ from fsocore.weather.observation import AMOUNT_OF_CAUSE, SCENARIOS, Weather
 from fsocore.whatif.planner import Plan
 
 _EXACT_TITLE = "Type exact values"
-MODELS_TITLE = "Physics models"
 _CAUSES = ("fog", "dust", "rain", "snow", "unknown")
 _WITHOUT_EFFECT = ("wind_m_s", "pressure_hpa", "month")
 KIND_LABELS = {"2pct": "2% contrast (cautious)", "mor": "Instrument MOR (5%)"}
@@ -44,7 +43,7 @@ def weather_panel(plan: Plan) -> None:
         controls.slider(WEATHER[name], getattr(weather, name), partial(_set, name), optional=True)
 
     controls.folded(st.expander, _EXACT_TITLE, _exact_values, plan)
-    controls.folded(st.expander, MODELS_TITLE, model_controls, _set)
+    models_panel(_set)
     controls.folded(st.expander, "Inputs with no physical effect", _without_effect, plan)
 
 
@@ -55,7 +54,11 @@ def _exact_values(plan: Plan) -> None:
     state.show_problems("exact")
 
 
-def model_controls(change: Callable[[str, str], None]) -> None:
+def models_panel(change: Callable[[str, str], None] = lambda name, value: state.update(**{name: value})) -> None:
+    controls.folded(st.expander, "Physics models", _models, change)
+
+
+def _models(change: Callable[[str, str], None]) -> None:
     scenario = state.scenario()
     for choice in MODEL_CHOICES:
         value = getattr(scenario.models, choice.name)

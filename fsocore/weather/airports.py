@@ -75,11 +75,16 @@ def locate(place: str) -> tuple[float, float]:
 
 
 def nearest_airports(place: str, count: int = 8) -> list[tuple[Airport, float]]:
-    """Each with its distance in km. Airstrips, which have no IATA code and seldom report weather, are left out."""
-    table, asked = _table(), airport_of(place)
+    """To a code or coordinates as they are typed."""
+    return airports_near(locate(place), count, airport_of(place))
+
+
+def airports_near(place: tuple[float, float], count: int, asked: Airport | None = None) -> list[tuple[Airport, float]]:
+    """Each with its distance in km. Airstrips (no IATA code) seldom report weather, so count only if `asked` for."""
+    table = _table()
     wanted = pc.and_(pc.not_equal(table["iata"], ""), pc.match_substring_regex(table["icao"], "^[A-Z]{4}$"))
     rows = np.flatnonzero(np.asarray(wanted) | np.asarray(pc.equal(table["icao"], asked.icao if asked else "")))
-    distances_km = distance_km(*locate(place), np.asarray(table["lat"])[rows], np.asarray(table["lon"])[rows])
+    distances_km = distance_km(*place, np.asarray(table["lat"])[rows], np.asarray(table["lon"])[rows])
     return [(_airport(rows[index]), float(distances_km[index])) for index in np.argsort(distances_km)[:count]]
 
 

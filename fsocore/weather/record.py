@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from fsocore.physics.arrays import Flags, Floats
 from fsocore.physics.conditions import Conditions
 
-HOUR_S = 3600
+HOUR_S, DAY_S = 3600, 86_400
 LONGEST_HOLD_S = 3 * HOUR_S
 Kind = Literal["observed", "typical year", "model output", "synthetic"]
 Seconds = NDArray[np.int64]

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from fsocore.errors import SiteError, did_you_mean, quote
+from fsocore.errors import NoSuchSiteError, SiteError, did_you_mean, quote
 from fsocore.paths import home
 from fsocore.runs.store import writing
 from fsocore.tables.export import replacing
@@ -46,7 +46,7 @@ def find_site(name: str) -> str:
         return _key(name)
     if not _path(name).exists():
         hint = did_you_mean(name, [*kept_sites(), *BUILT_IN])
-        raise SiteError(f"There is no site {quote(name)}.{hint} `fsocore weather sites` lists them.")
+        raise NoSuchSiteError(f"There is no site {quote(name)}.{hint} `fsocore weather sites` lists them.")
     with _opening(name):
         return stored_origin(_path(name)).name
 

@@ -9,6 +9,8 @@ from fsocore.physics.arrays import Floats
 KM_PER_MILE = 1.609344
 M_S_PER_KNOT = 1852 / 3600
 HPA_PER_INHG = 33.8639
+# Alduchov and Eskridge's constants for the Magnus formula.
+_MAGNUS_HPA, _MAGNUS_SLOPE, _MAGNUS_C = 6.1094, 17.625, 243.04
 
 
 class Conversion(NamedTuple):
@@ -23,16 +25,22 @@ class Conversion(NamedTuple):
         return value / self.scale + self.zero
 
 
+def _log_saturation(temperature_c: Floats) -> Floats:
+    """Of the saturation vapour pressure, over its value at 0 °C."""
+    return _MAGNUS_SLOPE * temperature_c / (_MAGNUS_C + temperature_c)
+
+
 def humidity_pct(air_c: Floats, dew_point_c: Floats) -> Floats:
-    """Magnus formula, with Alduchov and Eskridge's constants."""
-    exponent = 17.625 * (dew_point_c / (243.04 + dew_point_c) - air_c / (243.04 + air_c))
-    return np.asarray(100 * np.exp(np.minimum(exponent, 0)))
+    return np.asarray(100 * np.exp(np.minimum(_log_saturation(dew_point_c) - _log_saturation(air_c), 0)))
 
 
 def dew_point_c(air_c: Floats, humidity_pct: Floats) -> Floats:
-    """The inverse of `humidity_pct`."""
-    exponent = np.log(np.maximum(humidity_pct, 1) / 100) / 17.625 + air_c / (243.04 + air_c)
-    return np.asarray(243.04 * exponent / (1 - exponent))
+    log_vapour = np.log(np.maximum(humidity_pct, 1) / 100) + _log_saturation(air_c)
+    return np.asarray(_MAGNUS_C * log_vapour / (_MAGNUS_SLOPE - log_vapour))
+
+
+def vapour_g_m3(air_c: Floats, humidity_pct: Floats) -> Floats:
+    return np.asarray(2.167 * humidity_pct * _MAGNUS_HPA * np.exp(_log_saturation(air_c)) / (air_c + 273.15))
 
 
 def _spellings(*units: tuple[str, Conversion]) -> dict[str, Conversion]:

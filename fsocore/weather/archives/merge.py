@@ -13,9 +13,9 @@ from fsocore.weather.airports import airport_of, find_airport, zone_at
 from fsocore.weather.archives.layout import Answers
 from fsocore.weather.archives.one_file import FileReading, Reports
 from fsocore.weather.archives.stations import Station, aliases_of
-from fsocore.weather.record import Origin, Record, Skipped, SourceFile, local_clock
+from fsocore.weather.record import DAY_S, Origin, Record, Skipped, SourceFile, local_clock
 
-_STRAY_SHARE, _DAY_S = 0.01, 86_400
+_STRAY_SHARE = 0.01
 # Past both of these, repeated times that disagree are not corrections but another site.
 _MOST_CONFLICTS, _MOST_CONFLICT_SHARE = 100, 0.25
 
@@ -44,7 +44,7 @@ def merge(readings: list[FileReading], files: list[SourceFile], answers: Answers
     repeats = len(times_s) - len(rows)
     # Official archives do give two reports for one time, a coded and a decoded one.
     is_own_table = any(reading.format == "table" for reading in readings)
-    is_by_day = len(set(times_s[rows[:_MOST_CONFLICTS]] % _DAY_S)) == 1 and repeats > len(rows)
+    is_by_day = len(set(times_s[rows[:_MOST_CONFLICTS]] % DAY_S)) == 1 and repeats > len(rows)
     if conflicts > _MOST_CONFLICT_SHARE * len(rows) and (is_by_day or (is_own_table and conflicts > _MOST_CONFLICTS)):
         raise TableError(
             f"{_listed(readings)}: {counted(conflicts, 'time')} with more than one visibility. The rows seem to come "
