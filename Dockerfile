@@ -12,8 +12,8 @@ USER planner
 WORKDIR /home/planner
 ENV NUMBA_CACHE_DIR=/home/planner/.cache/numba
 ENV FSOCORE_HOME=/home/planner/data
-# Compile the tree kernel into the image.
-RUN mkdir "$FSOCORE_HOME" && python -m fsocore.learn.planner_forest
+# Compile the kernels into the image.
+RUN mkdir "$FSOCORE_HOME" && python -m fsocore.learn.planner_forest && python -m fsocore.underwater.paths
 
 EXPOSE 8501
 HEALTHCHECK --interval=30s --timeout=5s --start-period=15s \

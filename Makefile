@@ -2,17 +2,18 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: setup run test lint bench model study nowcast lock docs
+.PHONY: setup run test lint bench model study nowcast underwater lock docs
 
 setup: $(READY)
 
-# The last step compiles the tree kernel now, so that the first page does not wait for it.
+# The last steps compile the kernels now, so that no page waits for them.
 $(READY): requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Needs Python 3.11 or newer: make PYTHON=python3.12 ...")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --requirement requirements.txt
 	$(BIN)/python -m pip install --no-deps --editable .
 	$(BIN)/python -m fsocore.learn.planner_forest
+	$(BIN)/python -m fsocore.underwater.paths
 	touch $@
 
 run: $(READY)
@@ -33,6 +34,7 @@ bench: $(READY)
 	$(BIN)/python -m benchmarks.availability
 	$(BIN)/python -m benchmarks.network
 	$(BIN)/python -m benchmarks.nowcast
+	$(BIN)/python -m benchmarks.underwater
 	$(BIN)/python -m benchmarks.accuracy
 	$(BIN)/python -m benchmarks.forest
 	$(BIN)/python -m benchmarks.training
@@ -48,6 +50,9 @@ study: $(READY)
 
 nowcast: $(READY)
 	$(BIN)/python -m fsocore.nowcast.recording
+
+underwater: $(READY)
+	$(BIN)/python -m fsocore.underwater.recording
 
 docs: $(READY)
 	$(BIN)/python -m tests.generated_docs

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from fsocore.study.training import train as train
     from fsocore.tables.export import write_table as write_table
     from fsocore.ui.server import serve as serve
+    from fsocore.underwater.planning import plan_underwater as plan_underwater
+    from fsocore.underwater.simulation import simulate_underwater as simulate_underwater
     from fsocore.weather.archives.read import read_record as read_record
     from fsocore.weather.observation import Weather as Weather
     from fsocore.weather.reports import weather_from_metar as weather_from_metar
@@ -50,12 +52,14 @@ _MODULE_OF = {
     "paper_set": "study.paper_set",
     "plan": "whatif.planner",
     "plan_network": "network.result",
+    "plan_underwater": "underwater.planning",
     "predict": "whatif.batch",
     "predict_nowcast": "nowcast.prediction",
     "preset_link": "link.presets",
     "read_record": "weather.archives.read",
     "save_link": "link.files",
     "serve": "ui.server",
+    "simulate_underwater": "underwater.simulation",
     "site_availability": "availability.result",
     "train": "study.training",
     "weather_from_metar": "weather.reports",

@@ -64,6 +64,10 @@ class NowcastError(FsoError):
     """A record is too short or too coarse to forecast from."""
 
 
+class UnderwaterError(FsoError):
+    """An underwater link cannot be simulated or predicted as asked."""
+
+
 class ModelError(FsoError):
     """A stored model is missing, damaged or in a newer format."""
 

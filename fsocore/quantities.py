@@ -189,4 +189,34 @@ ALERT = Quantity("alert_pct", "Alert from", "%", 1, 99, "The chance of an outage
 SUBSET = Choice("subset", "The paper's subset", ("10km", "1km"),
                 "Only dry times that stay under this visibility, as in the paper.")
 YEARS = Quantity("years", "Years", "", 1, 50, "How many whole calendar years, up to the last one.", whole=True)
+
+WATER = Choice("water", "Water",
+               ("clear", "coastal", "harbour",
+                *(f"jerlov-{kind}" for kind in ("i", "ia", "ib", "ii", "iii", "1c", "3c", "5c", "7c", "9c")), "custom"),
+               "Petzold's clear, coastal or harbour water, a Jerlov type, or your own coefficients.")
+JERLOV_SOURCE = Choice("jerlov_source", "Jerlov coefficients", ("williamson2022", "solonenko2015"),
+                       "Measured (IB to 5C), or inverted from daylight's decay (I to 9C). They differ up to 3.8-fold.")
+PHASE = Choice("phase", "Phase function", ("ff", "hg"), "Fournier-Forand, or Henyey-Greenstein.")
+WEIGHTING = Choice("weighting", "Weighting", ("continuous", "albedo"),
+                   "Absorption along each flight, or at each collision as in the paper. Both have the same mean.")
+DEVICE = Choice("device", "Device", ("auto", "cpu", "cuda"), "auto takes a GPU if there is one.")
+UNDERWATER = _by_name(
+    Quantity("length_m", "Link length", "m", 0.001, 2000, "Distance between the terminals.", (1, 150)),
+    Quantity("radius_m", "Receiver radius", "m", 0.0001, 1000, "Radius of the receiving aperture.",
+             (0.025, 1), log=True),
+    Quantity("fov_deg", "Field of view", "°", 0.01, 180, "The full angle that the receiver accepts.", (5, 180),
+             log=True),
+    Quantity("absorption_per_m", "Absorption", "/m", 0, 1000, "The coefficient a of custom water."),
+    Quantity("scattering_per_m", "Scattering", "/m", 0, 1000, "The coefficient b of custom water."),
+    Quantity("wavelength_nm", "Wavelength", "nm", 300, 800, "For a Jerlov type. Petzold's are at 514 nm."),
+    Quantity("asymmetry", "Asymmetry", "", -0.99, 0.99, "Henyey-Greenstein's g, the mean cosine of a scattering."),
+    Quantity("waist_mm", "Beam waist", "mm", 0, 1000, "The beam's 1/e² radius as it leaves."),
+    Quantity("divergence_mrad", "Beam divergence", "mrad", 0, 2000, "The beam's full 1/e² angle."),
+    Quantity("system_loss_db", "Other losses", "dB", 0, 60, "Optics, windows and pointing, both ends together."),
+)
+PHOTONS = Quantity("photons", "Photons", "", 1000, 1e11, "How many to launch.", whole=True)
+PRECISION = Quantity("precision_pct", "Precision", "%", 0.01, 20,
+                     "Stop once every received value has this standard error.")
+SEED = Quantity("seed", "Seed", "", 0, 2**32 - 1, "The same seed gives the same result.", whole=True)
+JOBS = Quantity("jobs", "Workers", "", 1, 1024, "How many cores to use. If not given, all.", whole=True)
 # fmt: on

@@ -18,6 +18,7 @@ from fsocore.cli.plan import plan
 from fsocore.cli.predict import predict
 from fsocore.cli.runs import runs
 from fsocore.cli.train import job, train
+from fsocore.cli.underwater import underwater
 from fsocore.cli.weather import weather
 from fsocore.errors import FsoError
 
@@ -33,7 +34,21 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[app, plan, predict, availability, network, nowcast, weather, dataset, train, explain, runs, job],
+    commands=[
+        app,
+        plan,
+        predict,
+        availability,
+        network,
+        nowcast,
+        underwater,
+        weather,
+        dataset,
+        train,
+        explain,
+        runs,
+        job,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(__version__, prog_name="fsocore")

@@ -17,6 +17,7 @@ from fsocore.quantities import LINK, Quantity, Rule
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
+scheduler_option = click.option("--scheduler", metavar="ADDRESS", help="Spread the work over this Dask cluster.")
 
 
 def options(rules: Iterable[Rule], defaults: Mapping[str, Any] = {}) -> Callable[[Command], Command]:

@@ -24,6 +24,8 @@ class Recipe(NamedTuple):
     loss: str = "mse"
     batch_rows: int = BATCH_ROWS
     stops_early: bool = True
+    # For the tiniest networks. An epoch's last batch is then filled up from its first.
+    uses_xla: bool = False
 
 
 _USUAL = Recipe()
@@ -45,8 +47,12 @@ def train_network(
     seed: int,
     on_epoch: Callable[[float, float], None],
     recipe: Recipe = _USUAL,
+    before_epoch: Callable[[int, keras.Model], None] | None = None,
 ) -> keras.Model:
-    """A new network with its best epoch's weights. `on_epoch` gets the training and the validation loss."""
+    """A new network with its best epoch's weights. `on_epoch` gets the training and the validation loss.
+
+    `before_epoch` may set the weights or the learning rate.
+    """
     shape = training.rows.shape[1:]
     worker, run_epoch = _compiled(build, name, shape, recipe)
     keras.utils.set_random_seed(seed)
@@ -63,6 +69,8 @@ def train_network(
     )
     watchers.on_train_begin()
     for epoch in range(epochs):
+        if before_epoch:
+            before_epoch(epoch, worker)
         order = rng.permutation(len(rows))
         loss, held_loss = map(float, run_epoch(rows[order], targets[order], *held))
         if not np.isfinite(loss + held_loss):
@@ -98,7 +106,7 @@ def _compiled(
     worker.compile(keras.optimizers.Adam(LEARNING_RATE), recipe.loss, jit_compile=False if on_tensorflow else "auto")
     worker.optimizer.build(worker.trainable_variables)
     if on_tensorflow:
-        return worker, _whole_epoch_graph(worker, shape, recipe.batch_rows)
+        return worker, _whole_epoch_graph(worker, shape, recipe)
 
     def run_epoch(rows: Any, targets: Any, *held: Any) -> tuple[float, float]:
         fit = worker.fit(rows, targets, recipe.batch_rows, shuffle=False, validation_data=held, verbose=0)
@@ -107,14 +115,21 @@ def _compiled(
     return worker, run_epoch
 
 
-def _whole_epoch_graph(worker: keras.Model, shape: tuple[int, ...], batch_rows: int) -> Callable[..., Any]:
-    """For networks this small, `fit` spends most of an epoch between the batches. XLA is slower still on a CPU."""
+def _whole_epoch_graph(worker: keras.Model, shape: tuple[int, ...], recipe: Recipe) -> Callable[..., Any]:
+    """For networks this small, `fit` spends most of an epoch between the batches. XLA is slower still on a CPU, unless
+    a step is only microseconds of arithmetic.
+    """
     import tensorflow as tf
+
+    batch_rows = recipe.batch_rows
 
     def run_epoch(rows: Any, targets: Any, held_rows: Any, held_targets: Any) -> Any:
         def step(start: Any, _: Any) -> Any:
-            batch = slice(start, start + batch_rows)
-            return start + batch_rows, worker.train_step((rows[batch], targets[batch]))["loss"]
+            if recipe.uses_xla:
+                batch = [tf.gather(own, (start + tf.range(batch_rows)) % tf.shape(rows)[0]) for own in (rows, targets)]
+            else:
+                batch = [own[start : start + batch_rows] for own in (rows, targets)]
+            return start + batch_rows, worker.train_step(tuple(batch))["loss"]
 
         worker.reset_metrics()
         _, loss = tf.while_loop(lambda start, _: start < tf.shape(rows)[0], step, (0, 0.0), parallel_iterations=1)
@@ -122,5 +137,7 @@ def _whole_epoch_graph(worker: keras.Model, shape: tuple[int, ...], batch_rows: 
         return loss, worker.test_step((held_rows, held_targets))["loss"]
 
     signature = [tf.TensorSpec((None, *shape)), tf.TensorSpec((None,))] * 2
-    compiled: Callable[..., Any] = tf.function(run_epoch, input_signature=signature, autograph=False)
+    compiled: Callable[..., Any] = tf.function(
+        run_epoch, input_signature=signature, autograph=False, jit_compile=recipe.uses_xla
+    )
     return compiled

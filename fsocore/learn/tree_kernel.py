@@ -23,15 +23,12 @@ def kernel_for(walks: int) -> Callable[..., None]:
 
 @cache
 def compiled() -> Callable[..., None]:
-    import numba
     from numba.extending import register_jitable
 
+    from fsocore.runs.kernels import kernel
+
     register_jitable(inline="always")(_child)
-    try:
-        kernel: Callable[..., None] = numba.njit(nogil=True, cache=True)(walk)
-    except RuntimeError:  # Numba found no writable folder for its cache.
-        kernel = numba.njit(nogil=True)(walk)
-    return kernel
+    return kernel(walk)
 
 
 def _child(values: Any, links: Any, cells: Any, node: Any, first_cell: Any, shift: Any) -> Any:

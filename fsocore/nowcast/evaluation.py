@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fsocore.errors import NowcastError, RunError
+from fsocore.errors import NowcastError
 from fsocore.learn.splits import thinned
 from fsocore.nowcast import paper_models, store, variables
 from fsocore.nowcast.examples import LEAST_HAZY, TRAIN_SHARE, Examples, in_subset, split
@@ -101,10 +101,7 @@ def evaluate_into(run: Run, record: Record, settings: Settings, say: Say) -> Non
     for place, name in enumerate(settings.models):
 
         def progress(share: float, place: int = place, name: str = name) -> None:
-            if run.cancel_is_asked:
-                run.mark("stopped")
-                raise RunError("The run was cancelled.")
-            jobs.report(run, share=(place + share) / len(settings.models), words=f"Fitting {MODELS[name]}")
+            jobs.advance(run, (place + share) / len(settings.models), f"Fitting {MODELS[name]}")
 
         say(f"Fitting {MODELS[name]}.")
         progress(0)

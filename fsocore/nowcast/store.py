@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from fsocore.errors import RunError, quote
+from fsocore.errors import RunError
 from fsocore.learn.model_files import load_model, save_model
 from fsocore.nowcast.features import MEASURED, TREND
 from fsocore.nowcast.forecaster import Forecaster
 from fsocore.nowcast.series import Series, Steps
 from fsocore.paths import MODELS_STORE
-from fsocore.runs.store import Run, own_runs
+from fsocore.runs.store import Run, shelved_run, shelved_runs
 
 SHELF = "nowcast"
 RECORDED = MODELS_STORE / SHELF
@@ -20,16 +20,11 @@ _FINGERPRINT_REPORTS = 200
 
 
 def nowcast_runs() -> list[Run]:
-    """The user's, newest first, and then the shipped examples."""
-    return [*own_runs(SHELF), *(Run(path.parent) for path in sorted(RECORDED.glob("*/manifest.json")))]
+    return shelved_runs(SHELF)
 
 
 def find_nowcast(run_id: str) -> Run:
-    """`latest` is the newest of the user's own that has finished."""
-    runs = [run for run in own_runs(SHELF) if run.has_results][:1] if run_id == "latest" else nowcast_runs()
-    if found := next((run for run in runs if run_id in ("latest", run.id)), None):
-        return found
-    raise RunError(f"There is no nowcast run {quote(run_id)}. `fsocore nowcast runs` lists them.")
+    return shelved_run(SHELF, run_id)
 
 
 def keep_forecaster(run: Run, forecaster: Forecaster, series: Series, train: Steps) -> dict[str, Any]:

@@ -66,6 +66,14 @@ def report(run: Run, **event: Any) -> None:
         file.write(json.dumps(event).encode() + b"\n")
 
 
+def advance(run: Run, share: float, words: str) -> None:
+    """Report progress, and stop here if the run has been cancelled."""
+    if run.cancel_is_asked:
+        run.mark("stopped")
+        raise RunError("The run was cancelled.")
+    report(run, share=share, words=words)
+
+
 def events(run: Run) -> list[dict[str, Any]]:
     found = []
     with suppress(FileNotFoundError):

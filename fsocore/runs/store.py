@@ -181,6 +181,19 @@ def find_run(run_id: str) -> Run:
     raise RunError(f"There is no run {quote(run_id)}. `fsocore runs` lists them.")
 
 
+def shelved_runs(shelf: str) -> list[Run]:
+    """The user's, newest first, and then the shipped examples."""
+    return [*own_runs(shelf), *(Run(path.parent) for path in sorted((MODELS_STORE / shelf).glob("*/manifest.json")))]
+
+
+def shelved_run(shelf: str, run_id: str) -> Run:
+    """`latest` is the newest of the user's own that has finished."""
+    runs = [run for run in own_runs(shelf) if run.has_results][:1] if run_id == "latest" else shelved_runs(shelf)
+    if found := next((run for run in runs if run_id in ("latest", run.id)), None):
+        return found
+    raise RunError(f"There is no {shelf} run {quote(run_id)}. `fsocore {shelf} runs` lists them.")
+
+
 def _order(request: Path) -> tuple[str, int]:
     """A name holds the time only to the second."""
     with suppress(FileNotFoundError):

@@ -106,7 +106,7 @@ def _stops(quantity: Quantity) -> dict[str, float]:
     low, high = quantity.span
     if quantity.log:
         spaced = (round(stop * 10.0**power, 6) for power in range(-2, 3) for stop in _LOG_STOPS)
-        values = [low, *(value for value in spaced if (low or _LEAST_AMOUNT) <= value <= high)]
+        values = [low, *(value for value in spaced if (low or _LEAST_AMOUNT) <= value <= high), high]
     else:
         values = np.arange(low, high + 1, 1 if high - low <= 100 else 10).tolist()
     return {quantity.show(value): value for value in values}

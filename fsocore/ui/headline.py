@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import streamlit as st
 
-_ALERTS = {"meets": st.success, "fails": st.error, "blocked": st.error}
+_ALERTS = {"meets": st.success, "fails": st.error, "blocked": st.error, "up": st.success, "down": st.error}
 
 
 def verdict_alert(verdict: str, markdown: str) -> None:

@@ -14,6 +14,7 @@ _PAGES = {
     "planner": "Planner",
     "availability": "Availability",
     "network": "Network",
+    "underwater": "Underwater",
     "nowcast": "Nowcast",
     "data": "Data",
     "training": "Training",

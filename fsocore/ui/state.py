@@ -88,7 +88,7 @@ def weather_source() -> str:
     return str(source) if weather == scenario().weather else ""
 
 
-def apply(change: Callable[[Scenario], Scenario], place: str = "page", source: str = "") -> bool:
+def apply(change: Callable[[Scenario], Scenario], place: str = "page", source: str = "", lead: str = "") -> bool:
     """Make a change, or keep the scenario and leave the reason for `show_problems` at that place."""
     st.session_state.url_settles_at = time.monotonic() + _URL_SETTLES_S
     st.session_state.had_problems = bool(st.session_state.problems)
@@ -98,19 +98,19 @@ def apply(change: Callable[[Scenario], Scenario], place: str = "page", source: s
         if source:
             st.session_state.weather_source = scenario().weather, source
     except FsoError as error:
-        st.session_state.problems = [f"Not applied. {error}"]
+        st.session_state.problems = [f"{lead or 'Not applied.'} {error}"]
         st.session_state.problem_place = place
     return not st.session_state.problems
 
 
-def attempt(action: Callable[[], object]) -> None:
+def attempt(action: Callable[[], object], lead: str = "") -> None:
     """Do something that leaves the scenario alone, or leave the reason why not for `show_problems`."""
 
     def unchanged(current: Scenario) -> Scenario:
         action()
         return current
 
-    apply(unchanged)
+    apply(unchanged, lead=lead)
 
 
 def update(place: str = "page", /, **values: Any) -> None:
@@ -128,7 +128,10 @@ def had_problems() -> bool:
 
 
 def write_url(**own: str) -> None:
-    query = scenario().query() | own
+    write_query(scenario().query() | own)
+
+
+def write_query(query: dict[str, str]) -> None:
     # A faulty address stays until the next change, so that it can be mended and a reload still complains.
     if not st.session_state.problems and query != st.query_params.to_dict():
         st.query_params.from_dict(query)

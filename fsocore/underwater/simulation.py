@@ -1,0 +1,106 @@
+"""Running a request: batches spread over cores, a GPU or a cluster, and added in their own order."""
+
+import math
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from fsocore.errors import UnderwaterError
+from fsocore.quantities import DEVICE, JOBS
+from fsocore.runs.cluster import workers
+from fsocore.runs.machine import gpu_name
+from fsocore.underwater.batch import Sums, Task, run_batch
+from fsocore.underwater.channel import Channel
+from fsocore.underwater.estimates import direct_part, received_power, summarise
+from fsocore.underwater.request import USUAL_FOV_DEG, USUAL_RADIUS_M, Request
+from fsocore.underwater.result import Simulation
+from fsocore.underwater.stages import plan_stages
+
+_CPU_ISLANDS, _GPU_ISLANDS, _GPU_SCORES = 64, 16_384, 2**22
+# Fewer could reach a precision by luck.
+_LEAST_ISLANDS_TO_STOP = 256
+_REQUEST_KEYS = ("photons", "precision_pct", "weighting", "seed")
+
+
+def simulate_underwater(
+    water: str | None,
+    length_m: Any,
+    radius_m: Any = USUAL_RADIUS_M,
+    fov_deg: Any = USUAL_FOV_DEG,
+    *,
+    jobs: int | None = None,
+    device: str = "auto",
+    scheduler: str | None = None,
+    on_progress: Callable[[float], None] | None = None,
+    **settings: Any,
+) -> Simulation:
+    """Each of the three sizes may be a list. `settings` are those of `Request.of` and `Channel.of`."""
+    own = {key: settings.pop(key) for key in _REQUEST_KEYS if key in settings}
+    request = Request.of(Channel.of(water, **settings), length_m, radius_m, fov_deg, **own)
+    return run_request(request, jobs, device, scheduler, on_progress)
+
+
+def run_request(
+    request: Request,
+    jobs: int | None = None,
+    device: str = "auto",
+    scheduler: str | None = None,
+    on_progress: Callable[[float], None] | None = None,
+) -> Simulation:
+    started, jobs = time.perf_counter(), None if jobs is None else int(JOBS.check(jobs))
+    device = _device(DEVICE.check(device), scheduler)
+    grid = request.lengths_m, request.radii_m, request.fovs_deg
+    stages = plan_stages(request.channel, request.weighting, request.lengths_m, request.radii_m[0], request.fovs_deg[0])
+    per_batch = _CPU_ISLANDS if device == "cpu" else min(_GPU_ISLANDS, _GPU_SCORES // (len(grid[1]) * len(grid[2])))
+    direct, is_done = direct_part(request), False
+
+    def tasks() -> Iterator[Task]:
+        for first in range(0, request.islands, per_batch):
+            if is_done:
+                return
+            islands = range(first, min(first + per_batch, request.islands))
+            yield Task(request.channel, stages, *grid, request.seed, device, request.island_photons, islands)
+
+    def share_done(sums: Sums) -> float:
+        share = float(sums.islands / request.islands)
+        if request.precision_pct and sums.islands >= _LEAST_ISLANDS_TO_STOP:
+            value, error, _ = received_power(request, sums, direct)
+            worst = float(np.max(error / np.maximum(value, math.ulp(0)), initial=1e-12))
+            share = max(share, (request.precision_pct / 100 / worst) ** 2)
+        return min(share, 1.0)
+
+    total: Sums | None = None
+    if not scheduler:  # More threads than cores would only take memory.
+        jobs = 1 if device == "cuda" else jobs and min(jobs, os.cpu_count() or 1)
+    with workers(jobs, scheduler) as spread:
+        # Batches that were already under way at the end are dropped, so that their number makes no difference.
+        for sums in spread(run_batch, tasks()):
+            if not is_done:
+                total = sums if total is None else total.plus(sums)
+                is_done = (share := share_done(total)) == 1
+                if on_progress:
+                    on_progress(share)
+    assert total is not None
+    return summarise(request, total, direct, device, time.perf_counter() - started)
+
+
+def _device(asked: str, scheduler: str | None) -> str:
+    """A cluster's GPUs cannot be seen from here, so they are used only if asked for."""
+    if scheduler or asked == "cpu":
+        return "cuda" if asked == "cuda" else "cpu"
+    if asked == "cuda" or gpu_name():
+        with suppress(ImportError, RuntimeError):
+            from numba import cuda
+
+            if cuda.is_available():
+                return "cuda"
+    if asked == "cuda":
+        raise UnderwaterError(
+            "No CUDA GPU can be used. It needs NVIDIA's driver and, in the project's folder, "
+            'pip install ".[gpu]". Or pass --device cpu.'
+        )
+    return "cpu"

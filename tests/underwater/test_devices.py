@@ -1,0 +1,67 @@
+import json
+import os
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import pytest
+from numba import types
+
+from fsocore import FsoError, simulate_underwater
+from fsocore.runs.machine import gpu_name
+from tests.cluster import dask_cluster
+
+GRID = ("harbour", "1,2.5", "0.1,0.5", 90)
+
+
+def test_the_cuda_kernels_give_the_cpus_result_in_the_simulator():
+    flags = "--water harbour --length-m 1.5 --radius-m 0.1,0.5 --fov-deg 90 --photons 1000 --device cuda --json"
+    command = [sys.executable, "-W", "ignore", "-m", "fsocore", "underwater", "simulate", *flags.split()]
+    found = json.loads(subprocess.check_output(command, env=os.environ | {"NUMBA_ENABLE_CUDASIM": "1"}))
+    on_cpu = simulate_underwater("harbour", 1.5, *GRID[2:], photons=1000, device="cpu")
+    assert (found["device"], found["scatterings"]) == ("cuda", on_cpu.scatterings)
+    for key in ("received_fraction", "received_stderr", "transmittance", "mean_delay_ns"):
+        assert [own[key] for own in found["cells"]] == pytest.approx([own[key] for own in on_cpu.cells()], rel=1e-4)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="numba-cuda is installed on Linux only")
+def test_the_cuda_kernels_compile_to_ptx(monkeypatch):
+    from numba import cuda
+
+    from fsocore.underwater import on_cuda
+
+    # numba-cuda asks the driver which GPU to compile a called function for.
+    monkeypatch.setattr("numba.cuda.dispatcher.get_current_device", lambda: SimpleNamespace(compute_capability=(9, 0)))
+    row, rows, size, key = types.float64[::1], types.float64[:, ::1], types.int64, types.uint64
+    bank = types.float32[:, ::1], row
+    for function, signature in {
+        on_cuda.transport_kernel: (*bank, row, types.float32[::1], key),
+        on_cuda.launch_kernel: (*bank, size, types.float64, types.float64, key),
+        on_cuda.count_kernel: (*bank, size, rows),
+        on_cuda.score_kernel: (*bank, size, row, row, rows),
+        on_cuda.resample_kernel: (*bank, size, row, key, *bank),
+        on_cuda.clear_kernel: (row,),
+    }.items():
+        ptx, _ = cuda.compile_ptx(function, signature, cc=(9, 0))
+        assert ".entry" in ptx and "st.global" in ptx
+
+
+@pytest.mark.skipif(bool(gpu_name()), reason="there is a GPU")
+def test_without_a_gpu_cuda_is_refused_and_the_default_is_the_cpu():
+    with pytest.raises(FsoError, match="No CUDA GPU"):
+        simulate_underwater(*GRID, device="cuda")
+    assert simulate_underwater(*GRID, photons=1000).device == "cpu"
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_same_result():
+    killed_at = []
+    with dask_cluster() as (address, workers):
+
+        def kill_one(share):
+            if share > 0.1 and not killed_at:
+                workers[0].kill()
+                killed_at.append(share)
+
+        spread = simulate_underwater(*GRID, photons=6e6, scheduler=address, on_progress=kill_one)
+    assert killed_at[0] < 0.5
+    assert spread.cells() == simulate_underwater(*GRID, photons=6e6, device="cpu").cells()
