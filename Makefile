@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: setup run test lint bench model study nowcast underwater lock docs
+.PHONY: setup run test lint bench model study nowcast underwater air lock docs
 
 setup: $(READY)
 
@@ -35,6 +35,7 @@ bench: $(READY)
 	$(BIN)/python -m benchmarks.network
 	$(BIN)/python -m benchmarks.nowcast
 	$(BIN)/python -m benchmarks.underwater
+	$(BIN)/python -m benchmarks.air
 	$(BIN)/python -m benchmarks.accuracy
 	$(BIN)/python -m benchmarks.forest
 	$(BIN)/python -m benchmarks.training
@@ -53,6 +54,9 @@ nowcast: $(READY)
 
 underwater: $(READY)
 	$(BIN)/python -m fsocore.underwater.recording
+
+air: $(READY)
+	$(BIN)/python -m fsocore.air.recording
 
 docs: $(READY)
 	$(BIN)/python -m tests.generated_docs

@@ -6,6 +6,9 @@ from typing import TYPE_CHECKING, Any
 from fsocore.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from fsocore.air.results import forecast_air as forecast_air
+    from fsocore.air.results import separate_air as separate_air
+    from fsocore.air.study import evaluate_air as evaluate_air
     from fsocore.availability.result import site_availability as site_availability
     from fsocore.errors import FsoError as FsoError
     from fsocore.link.files import load_link as load_link
@@ -42,8 +45,10 @@ _MODULE_OF = {
     "Models": "physics.attenuation",
     "Radio": "link.radio",
     "Weather": "weather.observation",
+    "evaluate_air": "air.study",
     "evaluate_nowcast": "nowcast.evaluation",
     "explain": "study.explanation",
+    "forecast_air": "air.results",
     "keep_site": "weather.sites",
     "load_link": "link.files",
     "open_network": "network.opening",
@@ -58,6 +63,7 @@ _MODULE_OF = {
     "preset_link": "link.presets",
     "read_record": "weather.archives.read",
     "save_link": "link.files",
+    "separate_air": "air.results",
     "serve": "ui.server",
     "simulate_underwater": "underwater.simulation",
     "site_availability": "availability.result",

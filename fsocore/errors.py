@@ -68,6 +68,10 @@ class UnderwaterError(FsoError):
     """An underwater link cannot be simulated or predicted as asked."""
 
 
+class AirError(FsoError):
+    """An air-quality record cannot be forecast or separated."""
+
+
 class ModelError(FsoError):
     """A stored model is missing, damaged or in a newer format."""
 

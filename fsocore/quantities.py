@@ -34,7 +34,7 @@ class Quantity:
         return f"{self.label} ({self.unit})" if self.unit else self.label
 
     def show(self, value: float) -> str:
-        return f"{significant(value)} {self.unit}".rstrip()
+        return f"{significant(value)}{' ' * (self.unit != '°')}{self.unit}".rstrip()
 
     def check(self, value: object) -> float:
         """The value as a float, from a number or its text."""
@@ -219,4 +219,9 @@ PRECISION = Quantity("precision_pct", "Precision", "%", 0.01, 20,
                      "Stop once every received value has this standard error.")
 SEED = Quantity("seed", "Seed", "", 0, 2**32 - 1, "The same seed gives the same result.", whole=True)
 JOBS = Quantity("jobs", "Workers", "", 1, 1024, "How many cores to use. If not given, all.", whole=True)
+
+HORIZON = Quantity("horizon_h", "Horizon", "h", 1, 24, "How many hours ahead to forecast.", whole=True)
+REPEATS = Quantity("repeats", "Repeats", "", 1, 50, "Runs of each optimiser, to compare them by.", whole=True)
+SOURCES = Quantity("sources", "Sources", "", 1, 8, "How many to look for. If not given, PCA tells.", whole=True)
+PARTICLE_UNIT = Choice("unit", "Unit", ("ug-m3", "mg-m3"), "For a column of particles whose header names none.")
 # fmt: on

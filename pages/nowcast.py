@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from fsocore.ui import nowcast, nowcast_runs, state
+from fsocore.nowcast.store import SHELF
+from fsocore.ui import nowcast, nowcast_runs, run_choice, state
 from fsocore.ui.link_panel import link_panel
 
 st.subheader("Nowcast: will the link drop soon?", anchor=False)
@@ -16,7 +17,7 @@ with st.sidebar:
         alert_pct = nowcast.alert_slider()
 with body:
     state.show_problems()
-    nowcast_runs.monitor()
+    run_choice.monitor(SHELF)
     outlook = nowcast.answer(evaluation, alert_pct)
     if outlook:
         nowcast.replay_panel(evaluation, outlook, alert_pct)

@@ -17,6 +17,8 @@ NEUTRAL = "#8c8c8c"
 DUST = "#a9714b"
 FAILURE = "#d9453d"
 SUCCESS = "#2e9e5b"
+# For lines that have no meaning of their own.
+SERIES = (SUCCESS, DUST, "#9a7fb8", "#17a2b8", FAILURE, "#c99a06", NEUTRAL)
 CATEGORIES = {
     "all": MODEL,
     "clear": "#c99a06",

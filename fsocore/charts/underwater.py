@@ -15,8 +15,7 @@ from fsocore.underwater.sheets import MODELS
 from fsocore.underwater.surrogate import SCOPES, Surrogate
 
 _HEIGHT = 290
-_OTHERS = (style.SUCCESS, style.DUST, "#9a7fb8", "#17a2b8", style.FAILURE, "#c99a06", style.NEUTRAL)
-_COLOURS = dict(zip(MODELS, (style.MODEL, *_OTHERS), strict=True))
+_COLOURS = dict(zip(MODELS, (style.MODEL, *style.SERIES), strict=True))
 
 
 def loss_chart(link: UnderwaterLink, curve: Curve, loss_db: float | None, is_checked: bool) -> go.Figure:
@@ -67,7 +66,7 @@ def impulse_chart(point: Point) -> go.Figure:
     middles_ns, is_shown = np.sqrt(DELAY_EDGES_NS[1:] * DELAY_EDGES_NS[:-1]), share > 1e-3
     bars = {"type": "data", "array": error[is_shown].tolist(), "width": 0, "thickness": 1}
     trace = style.points(
-        "Eight bins a decade, less the noisy ones; the first has all up to 1 ps",
+        "In each bin of delay that is not too noisy; the first starts at 0",
         middles_ns[is_shown],
         share[is_shown],
         style.PHYSICS,

@@ -8,6 +8,7 @@ import sys
 import click
 
 from fsocore import __version__
+from fsocore.cli.air import air
 from fsocore.cli.app import app
 from fsocore.cli.availability import availability
 from fsocore.cli.dataset import dataset
@@ -41,6 +42,7 @@ class _Commands(click.Group):
         availability,
         network,
         nowcast,
+        air,
         underwater,
         weather,
         dataset,

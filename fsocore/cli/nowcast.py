@@ -7,6 +7,7 @@ import click
 
 import fsocore
 from fsocore.cli.options import aligned, json_option, link_from, link_settings, models_from, options, print_json, take
+from fsocore.cli.runs import shelf_command
 from fsocore.cli.weather import ANSWER_FLAGS, answer_options, site_option, weather_from
 from fsocore.physics.attenuation import BASELINE, MODEL_CHOICES
 from fsocore.quantities import ALERT, LEAD, SUBSET, VISIBILITY_KIND
@@ -99,20 +100,7 @@ def predict(files: tuple[Path, ...], site: str | None, as_json: bool, **flags: A
     click.echo("\n".join([*lines, *(f"Note: {caveat}" for caveat in result.caveats)]))
 
 
-@nowcast.command()
-@click.option("--delete", metavar="RUN", help="Remove this run and its model for good.")
-@json_option
-def runs(delete: str | None, as_json: bool) -> None:
-    """List the stored nowcast runs."""
-    from fsocore.nowcast.store import find_nowcast, nowcast_runs
-
-    if delete is not None:
-        find_nowcast(delete).delete()
-    listed = [{"id": run.id, "status": run.status, "title": run.title} for run in nowcast_runs()]
-    if as_json:
-        print_json({"runs": listed})
-    else:
-        click.echo("\n".join(aligned([list(own.values()) for own in listed], 3)))
+nowcast.add_command(shelf_command("nowcast"))
 
 
 @nowcast.command(hidden=True)

@@ -3,7 +3,7 @@
 import click
 
 from fsocore.cli.leaderboard import print_study
-from fsocore.cli.options import json_option, print_json
+from fsocore.cli.options import aligned, json_option, print_json
 
 
 @click.command()
@@ -44,3 +44,21 @@ def runs(run: str | None, cancel: bool, delete: bool, as_json: bool) -> None:
             click.echo(f"Run {found.id}: {done}.")
     else:
         print_study(open_run(run), as_json)
+
+
+def shelf_command(shelf: str) -> click.Command:
+    @click.command("runs", help=f"List the stored {shelf} runs.")
+    @click.option("--delete", metavar="RUN", help="Remove this run for good.")
+    @json_option
+    def listing(delete: str | None, as_json: bool) -> None:
+        from fsocore.runs.store import shelved_run, shelved_runs
+
+        if delete is not None:
+            shelved_run(shelf, delete).delete()
+        listed = [{"id": run.id, "status": run.status, "title": run.title} for run in shelved_runs(shelf)]
+        if as_json:
+            print_json({"runs": listed})
+        else:
+            click.echo("\n".join(aligned([list(own.values()) for own in listed], 3)))
+
+    return listing

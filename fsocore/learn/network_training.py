@@ -26,6 +26,8 @@ class Recipe(NamedTuple):
     stops_early: bool = True
     # For the tiniest networks. An epoch's last batch is then filled up from its first.
     uses_xla: bool = False
+    # A search comes back to the same few shapes, so more of them stay traced.
+    is_searched: bool = False
 
 
 _USUAL = Recipe()
@@ -54,7 +56,9 @@ def train_network(
     `before_epoch` may set the weights or the learning rate.
     """
     shape = training.rows.shape[1:]
-    worker, run_epoch = _compiled(build, name, shape, recipe)
+    worker, run_epoch = (_many if recipe.is_searched else _one)(
+        build, name, shape, recipe.loss, recipe.batch_rows if recipe.uses_xla else None
+    )
     keras.utils.set_random_seed(seed)
     network = build(name, shape)
     _copy(network, worker)
@@ -72,7 +76,7 @@ def train_network(
         if before_epoch:
             before_epoch(epoch, worker)
         order = rng.permutation(len(rows))
-        loss, held_loss = map(float, run_epoch(rows[order], targets[order], *held))
+        loss, held_loss = map(float, run_epoch(rows[order], targets[order], *held, np.int32(recipe.batch_rows)))
         if not np.isfinite(loss + held_loss):
             raise FloatingPointError("the loss is no longer finite")
         on_epoch(loss, held_loss)
@@ -96,48 +100,51 @@ def _copy(source: keras.Model, target: keras.Model) -> None:
             variable.assign(value)
 
 
-@lru_cache(maxsize=1)
 def _compiled(
-    build: Builder, name: str, shape: tuple[int, ...], recipe: Recipe
+    build: Builder, name: str, shape: tuple[int, ...], loss: str, xla_batch_rows: int | None
 ) -> tuple[keras.Model, Callable[..., Any]]:
     """A network and its epoch, traced once for all folds."""
     worker = build(name, shape)
     on_tensorflow = keras.backend.backend() == "tensorflow"
-    worker.compile(keras.optimizers.Adam(LEARNING_RATE), recipe.loss, jit_compile=False if on_tensorflow else "auto")
+    worker.compile(keras.optimizers.Adam(LEARNING_RATE), loss, jit_compile=False if on_tensorflow else "auto")
     worker.optimizer.build(worker.trainable_variables)
     if on_tensorflow:
-        return worker, _whole_epoch_graph(worker, shape, recipe)
+        return worker, _whole_epoch_graph(worker, shape, xla_batch_rows)
 
-    def run_epoch(rows: Any, targets: Any, *held: Any) -> tuple[float, float]:
-        fit = worker.fit(rows, targets, recipe.batch_rows, shuffle=False, validation_data=held, verbose=0)
+    def run_epoch(rows: Any, targets: Any, held_rows: Any, held_targets: Any, batch_rows: Any) -> tuple[float, float]:
+        held = held_rows, held_targets
+        fit = worker.fit(rows, targets, int(batch_rows), shuffle=False, validation_data=held, verbose=0)
         return fit.history["loss"][0], fit.history["val_loss"][0]
 
     return worker, run_epoch
 
 
-def _whole_epoch_graph(worker: keras.Model, shape: tuple[int, ...], recipe: Recipe) -> Callable[..., Any]:
-    """For networks this small, `fit` spends most of an epoch between the batches. XLA is slower still on a CPU, unless
-    a step is only microseconds of arithmetic.
+_one, _many = lru_cache(maxsize=1)(_compiled), lru_cache(maxsize=12)(_compiled)
+
+
+def _whole_epoch_graph(worker: keras.Model, shape: tuple[int, ...], xla_batch_rows: int | None) -> Callable[..., Any]:
+    """For networks this small, `fit` spends most of an epoch between the batches.
+
+    XLA is slower still on a CPU, unless a step is only microseconds of arithmetic.
     """
     import tensorflow as tf
 
-    batch_rows = recipe.batch_rows
-
-    def run_epoch(rows: Any, targets: Any, held_rows: Any, held_targets: Any) -> Any:
+    def run_epoch(rows: Any, targets: Any, held_rows: Any, held_targets: Any, batch_rows: Any) -> Any:
         def step(start: Any, _: Any) -> Any:
-            if recipe.uses_xla:
-                batch = [tf.gather(own, (start + tf.range(batch_rows)) % tf.shape(rows)[0]) for own in (rows, targets)]
+            if xla_batch_rows:
+                chosen = (start + tf.range(xla_batch_rows)) % tf.shape(rows)[0]
+                batch = tf.gather(rows, chosen), tf.gather(targets, chosen)
             else:
-                batch = [own[start : start + batch_rows] for own in (rows, targets)]
-            return start + batch_rows, worker.train_step(tuple(batch))["loss"]
+                batch = rows[start : start + batch_rows], targets[start : start + batch_rows]
+            return start + batch_rows, worker.train_step(batch)["loss"]
 
         worker.reset_metrics()
         _, loss = tf.while_loop(lambda start, _: start < tf.shape(rows)[0], step, (0, 0.0), parallel_iterations=1)
         worker.reset_metrics()
         return loss, worker.test_step((held_rows, held_targets))["loss"]
 
-    signature = [tf.TensorSpec((None, *shape)), tf.TensorSpec((None,))] * 2
+    signature = [*[tf.TensorSpec((None, *shape)), tf.TensorSpec((None,))] * 2, tf.TensorSpec((), tf.int32)]
     compiled: Callable[..., Any] = tf.function(
-        run_epoch, input_signature=signature, autograph=False, jit_compile=recipe.uses_xla
+        run_epoch, input_signature=signature, autograph=False, jit_compile=bool(xla_batch_rows)
     )
     return compiled

@@ -20,6 +20,25 @@ def scores(actual: Floats, predicted: Floats) -> dict[str, float]:
     return {name: float(value) for name, value in _from_sums(_terms(actual, predicted).sum(axis=0)).items()}
 
 
+def agreement(actual: Floats, predicted: Floats) -> dict[str, float | None]:
+    """The air-pollution paper's scores, None where undefined. Its R² is r squared, and NSE is our usual R²."""
+    usual, mean = scores(actual, predicted), actual.mean()
+    with np.errstate(invalid="ignore", divide="ignore"):
+        r = np.corrcoef(actual, predicted)[0, 1]
+        found = {
+            "mse": usual["rmse"] ** 2,
+            "rmse": usual["rmse"],
+            "mae": usual["mae"],
+            "mbe": predicted.mean() - mean,
+            "r": r,
+            "r2": r**2,
+            "rrmse_pct": 100 * usual["rmse"] / np.abs(mean),
+            "nse": usual["r2"],
+            "wi": 1 - usual["rmse"] ** 2 / np.mean((np.abs(predicted - mean) + np.abs(actual - mean)) ** 2),
+        }
+    return {name: float(value) if np.isfinite(value) else None for name, value in found.items()}
+
+
 def bootstrap_intervals(actual: Floats, predicted: Floats, blocks: int, seed: int) -> dict[str, list[float]]:
     """The middle 95% of each score."""
     sums = _block_sums(_terms(actual, predicted), blocks)

@@ -1,12 +1,16 @@
 """Tasks through joblib: on this machine, or on a Dask cluster."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any, Literal, TypeVar
+from pathlib import Path
+from typing import Any, TypeVar
 
 from joblib import Parallel, delayed, parallel_config
+from joblib.externals.loky.process_executor import TerminatedWorkerError
 
 from fsocore.errors import RunError, quote
+from fsocore.runs.workers import settle_alone, worker_count
 
 Task = TypeVar("Task")
 Mapper = Callable[[Callable[[Task], Any], Iterable[Task]], Iterator[Any]]
@@ -15,18 +19,26 @@ _CONNECT_S = 10
 
 
 @contextmanager
-def workers(
-    jobs: int | None, scheduler: str | None, local: Literal["threading", "loky"] = "threading"
-) -> Iterator[Mapper[Any]]:
-    """A `map` whose results come in the tasks' order. Dask repeats the tasks of a worker that dies."""
+def workers(jobs: int | None, scheduler: str | None, log: Path | None = None) -> Iterator[Mapper[Any]]:
+    """A `map` whose results come in the tasks' order. Dask repeats the tasks of a worker that dies.
+
+    Here, tasks run in threads or, given a `log` for their chatter, in processes.
+    """
     with ExitStack() as stack:
         if scheduler:
             client = stack.enter_context(_connect(scheduler))
             stack.enter_context(parallel_config("dask", client=client, wait_for_workers_timeout=_CONNECT_S))
+        elif log:
+            jobs = jobs or worker_count()
+            own = {"initializer": settle_alone, "initargs": (os.getpid(), log), "inner_max_num_threads": 1}
+            stack.enter_context(parallel_config("loky", max_nbytes=None, **own))
         else:
-            stack.enter_context(parallel_config(local))
+            stack.enter_context(parallel_config("threading"))
         parallel = stack.enter_context(Parallel(jobs or -1, return_as="generator"))
-        yield lambda work, tasks: parallel(map(delayed(work), tasks))
+        try:
+            yield lambda work, tasks: parallel(map(delayed(work), tasks))
+        except TerminatedWorkerError as error:
+            raise RunError("A worker crashed, perhaps for lack of memory. Try fewer with --jobs.") from error
 
 
 def _connect(address: str) -> Any:

@@ -88,6 +88,12 @@ def _guarded(work: Callable[[Task], Any], task: Task) -> Any:
         return RunError(describe(error))
 
 
+def settle_alone(parent_id: int, log: os.PathLike[str]) -> None:
+    """For a worker of joblib's own pool, which is to keep to one core."""
+    os.environ.update(_SETTINGS | dict.fromkeys(_THREAD_SETTINGS, "1"))
+    _settle(parent_id, log)
+
+
 def _settle(parent_id: int, log: os.PathLike[str]) -> None:
     """Yield to the dashboard, keep the libraries' chatter off the terminal, and never outlive the job."""
     psutil.Process().nice(getattr(psutil, "IDLE_PRIORITY_CLASS", 19))

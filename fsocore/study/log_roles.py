@@ -10,6 +10,7 @@ from fsocore.learn.inputs import Rows
 from fsocore.physics.arrays import Floats
 from fsocore.quantities import WEATHER
 from fsocore.study.logs import Log
+from fsocore.tables.columns import counts_rows
 from fsocore.tables.header import squash
 from fsocore.weather.observation import AMOUNT_OF_CAUSE
 
@@ -23,7 +24,6 @@ _FAMILIES = {
     ),
     "a measure of the same turbulence": re.compile(r".*?(?<![a-z])(c[nt](2|²)|r0|fried|rytov|scint|seeing)"),
 }
-_COUNTER = re.compile(r"|unnamed\d*|no|nr|n|id|index|idx|row|record|sample|seq")
 _LEAST_FILLED = 0.2
 _COPY_FROM, _NAMESAKE_FROM = 0.999, 0.95
 
@@ -53,7 +53,7 @@ def unfit_inputs(log: Log, target: str, kind: str) -> dict[str, str]:
     for name in (name for name in log.columns if name not in (target, *WEATHER)):
         if family and _family(name) == family:
             reasons[name] = f"it is {family}, and would give the target away"
-        elif _COUNTER.fullmatch(squash(name)) and pd.Series(log.columns[name]).dropna().is_unique:
+        elif counts_rows(name, log.columns[name]):
             reasons[name] = "it only counts the rows"
     return reasons
 

@@ -7,24 +7,22 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from fsocore.errors import TableError, did_you_mean, quote
+from fsocore.errors import TableError, quote
 from fsocore.physics.arrays import Floats
 from fsocore.physics.causes import contrast_visibility_km
 from fsocore.quantities import WEATHER, counted
 from fsocore.study.regimes import REGIMES
 from fsocore.study.settings import MOST_ROWS, TrainSettings
+from fsocore.tables.columns import column_numbers, find_header_named, not_numbers
 from fsocore.tables.header import squash, unique_names
-from fsocore.tables.numbers import is_missing, read_numbers
+from fsocore.tables.numbers import read_numbers
 from fsocore.tables.read import Source, Table, read_table
 from fsocore.tables.remarks import Remarks
-from fsocore.tables.sentinels import sentinel_rows
 from fsocore.tables.time_columns import find_counter, find_times
 from fsocore.weather.columns import Column, recognise
 from fsocore.weather.rows import weather_rows
 from fsocore.weather.units import UNITS
 
-_SAMPLE_ROWS = 300
-_TRUTH = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 _TARGET_UNITS = ("dbkm", "dbm", "db")
 
 
@@ -63,29 +61,12 @@ class Log:
         header = find_header_named(self.table, wanted, list(self.columns))
         name = next((name for name, own in self.header_of.items() if own == header), header)
         if name not in self.columns:
-            cells = self.table.cells[header]
-            filled = cells[~is_missing(cells)]
-            holds = f"holds text such as {quote(filled.iloc[0])}" if len(filled) else "is empty"
-            raise TableError(f"Column {quote(header)} {holds}. Choose a column of numbers.")
+            raise not_numbers(self.table, header)
         return name
 
 
 def left_out(reasons: Remarks) -> list[str]:
     return [f"Left out {counted(count, 'row')}: {text}." for text, count in reasons.counts(once_a_row=True).items()]
-
-
-def find_header_named(table: Table, wanted: str, other_names: list[str] | None = None) -> str:
-    headers = [*map(str, table.cells.columns), *(other_names or [])]
-    for matches in (
-        [header for header in headers if header == wanted],
-        [header for header in headers if squash(header) == squash(wanted)],
-        # The unit may have come from a row of its own.
-        [header for header in headers if squash(header.partition(" (")[0]) == squash(wanted)],
-    ):
-        if matches:
-            return matches[0]
-    listed = ", ".join(map(quote, table.cells.columns[:20])) + (", …" if table.cells.shape[1] > 20 else "")
-    raise TableError(f"There is no column {quote(wanted)}.{did_you_mean(wanted, headers)} The columns are {listed}.")
 
 
 def read_log_table(source: Source, settings: TrainSettings) -> Table:
@@ -133,7 +114,7 @@ def read_log(table: Table, settings: TrainSettings) -> Log:
 
     taken = {*time_headers, *(column.header for column in known.values())}
     for header in (header for header in headers if header not in taken):
-        if (values := _numbers(renamed, header, settings.decimal, notes)) is not None:
+        if (values := column_numbers(renamed, header, settings.decimal, notes, _TARGET_UNITS)) is not None:
             name = "wavelength_nm" if squash(header) == "wavelengthnm" else header.strip() or "(unnamed)"
             while name in columns or name in stated:
                 name += "′"
@@ -167,31 +148,6 @@ def _weather_columns(headers: list[str], settings: TrainSettings, new_names: Map
         ):
             known.setdefault(column.quantity, column)
     return known
-
-
-def _numbers(table: Table, header: str, decimal: str | None, notes: list[str]) -> Floats | None:
-    """None for a column that is mostly text."""
-    if squash(table.cells[header].iloc[0]) in _TRUTH:
-        truth = table.cells[header].str.strip().str.lower().map(_TRUTH).to_numpy(float)
-        if np.mean(~np.isnan(truth)) > 0.5:
-            return np.asarray(truth, float)
-    filled = table.cells[~is_missing(table.cells[header])] if len(table) < _SAMPLE_ROWS else table.cells
-    sample = replace(table, cells=filled[:: 1 + len(filled) // _SAMPLE_ROWS])
-    values, unreadable = read_numbers(sample, header, "point", _TARGET_UNITS)
-    if unreadable.sum() > np.isfinite(values).sum():
-        return None
-    values, unreadable = read_numbers(table, header, decimal, _TARGET_UNITS)
-    if unreadable.sum() >= np.isfinite(values).sum():
-        return None
-    is_code = sentinel_rows(values)
-    for rows, problem in ((unreadable, "text"), (is_code, "a logger's code for no reading")):
-        if rows.any():
-            first = int(np.argmax(rows))
-            notes.append(
-                f"In {counted(int(rows.sum()), 'row')}, {quote(header)} holds {problem}, which counts as missing: "
-                f"see {quote(table.cells[header].iloc[first])} on line {table.lines[first]}."
-            )
-    return np.where(is_code, np.nan, values)
 
 
 def _regimes(labels: "pd.Series[str]") -> NDArray[np.int8] | None:

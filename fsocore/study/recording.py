@@ -1,12 +1,9 @@
 """`python -m fsocore.study.recording` rebuilds the runs and the SHAP values that ship in models_store."""
 
 import json
-import os
-import shutil
 import sys
-import tempfile
 
-from fsocore.runs.store import RECORDED
+from fsocore.runs.recording import recording
 from fsocore.study.explaining import explain_planner
 from fsocore.study.explanation import PLANNER, TREE_MODELS, explain, explanation_path, save_explanation
 from fsocore.study.training import train
@@ -15,15 +12,13 @@ RECIPES: dict[str, dict[str, str | int]] = {"paper": {}, "planning": {"set": "pl
 
 
 def record(name: str) -> None:
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["FSOCORE_HOME"] = home
+    with recording("runs") as keep:
         study = train(say=print, **RECIPES[name])  # type: ignore[arg-type]
         for model in TREE_MODELS:
             explain(model, study.run.id)
         flags = "".join(f" --{key} {value}" for key, value in RECIPES[name].items())
         study.run.finish(study.manifest | {"command": f"fsocore train{flags}"})
-        shutil.rmtree(RECORDED / name, ignore_errors=True)
-        shutil.copytree(study.run.folder, RECORDED / name, ignore=shutil.ignore_patterns("lock", "log.txt"))
+        keep(name, study.run)
     print(json.dumps({"run": name, "failed": study.failed, "wall_s": study.manifest["wall_s"]}))
 
 

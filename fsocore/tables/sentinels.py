@@ -23,10 +23,10 @@ _CODES = (
 )
 
 
-def sentinel_rows(values: NDArray[np.float64]) -> NDArray[np.bool_]:
-    """A known code counts only where it stands well apart from the column's other values."""
+def sentinel_rows(values: NDArray[np.float64], judged_on: NDArray[np.bool_] | None = None) -> NDArray[np.bool_]:
+    """A known code counts only where it stands well apart from the column's other values, or those in some rows."""
     is_code = np.isin(values, _CODES)
-    others = values[~is_code & ~np.isnan(values)]
+    others = values[~is_code & ~np.isnan(values) & (True if judged_on is None else judged_on)]
     if not is_code.any() or not len(others):
         return is_code
     low, high = others.min(), others.max()

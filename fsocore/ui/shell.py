@@ -16,6 +16,7 @@ _PAGES = {
     "network": "Network",
     "underwater": "Underwater",
     "nowcast": "Nowcast",
+    "air": "Air quality",
     "data": "Data",
     "training": "Training",
     "leaderboard": "Leaderboard",

@@ -22,7 +22,7 @@ from fsocore.underwater.request import Request
 from fsocore.underwater.surrogate import SCOPES, surrogate_for
 
 _HELPS = {
-    "Beer-Lambert": "The textbook loss, as if every scattered photon were lost. In turbid water it is far too high.",
+    "Beer-Lambert loss": "The textbook figure, as if every scattered photon were lost. Turbid water loses far less.",
     "Margin": "Transmit power, less all losses, above the receiver's sensitivity.",
     "Range": "The length at which the margin reaches zero.",
 }
@@ -45,7 +45,8 @@ def link_answer(link: UnderwaterLink) -> None:
     if point and not point["too_noisy"]:
         plan = planning.by_simulation(link, point, curve)
     _headline(link, plan, checked is not None)
-    with st.container(horizontal=True, vertical_alignment="center"):
+    button, beside = st.columns([1, 4], vertical_alignment="center")
+    with button:
         st.button(
             "Check by Monte Carlo",
             type="primary",
@@ -54,8 +55,8 @@ def link_answer(link: UnderwaterLink) -> None:
             on_click=state.attempt,
             args=[partial(start_check, settings())],
         )
-        words = [plan.provenance + compared if plan else "", f"{link.channel}.", *link.channel.caveats]
-        st.caption(escape(" ".join(words)), width="stretch")
+    words = [plan.provenance + compared if plan else "", f"{link.channel}.", *link.channel.caveats]
+    beside.caption(escape(" ".join(words)))
     job_monitor([check] if check else [], lambda _: None, check.error if check and check.status == "failed" else None)
     _charts(link, curve, plan, point)
 
@@ -67,7 +68,7 @@ def _headline(link: UnderwaterLink, plan: UnderwaterPlan | None, is_checked: boo
         mend = "even the check was too noisy. Try `fsocore underwater simulate` with more photons"
         mend = mend if is_checked else "a quick simulation was too noisy. Check it by Monte Carlo"
         st.warning(f"**No answer.** Here {escape(link.untested)}, and {mend}.")
-    beer_lambert = ("Beer-Lambert", f"{link.channel.beer_lambert_db(link.length_m):,.1f} dB", "")
+    beer_lambert = ("Beer-Lambert loss", f"{link.channel.beer_lambert_db(link.length_m):,.1f} dB", "")
     values = (f"{plan.path_loss_db:.1f} dB", f"{plan.margin_db:+.1f} dB", plan.range_words) if plan else "–––"
     figures = [(label, value, "") for label, value in zip(("Path loss", "Margin", "Range"), values, strict=True)]
     figure_row([*figures, beer_lambert], "figures", _HELPS)

@@ -28,11 +28,11 @@ class Scope(NamedTuple):
 
     @property
     def trained_m(self) -> float:
-        return 0.75 * self.tested_m
+        return self.tested_m * 5 / 6
 
     @property
     def validated_m(self) -> float:
-        return 0.85 * self.tested_m
+        return 0.9 * self.tested_m
 
 
 SCOPES = {"clear": Scope(0.9, 132.0), "coastal": Scope(0.7, 96.0), "harbour": Scope(0.5, 60.0)}

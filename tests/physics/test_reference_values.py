@@ -27,7 +27,7 @@ def test_rival_formulas(computed, by_calculator):
 
 def test_shipped_mie_table_is_what_miepython_gives():
     wavelengths_nm = np.array([550.0, 785.0, 1550.0])
-    fresh = mie.dust_db_km_per_mg_m3(wavelengths_nm, sizes=700)
+    fresh = mie.db_km_per_mg_m3(mie.DUST, wavelengths_nm, sizes=700)
     assert dust.mie_db_km(1.0, wavelengths_nm) == pytest.approx(fresh, rel=2e-3)
 
 

@@ -1,0 +1,1 @@
+"""Air quality: sources, forecasts, and what particles cost a link."""

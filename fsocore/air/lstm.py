@@ -1,0 +1,60 @@
+"""One LSTM, trained and asked. This runs in worker processes, which alone load TensorFlow."""
+
+from typing import Any
+
+import keras
+import numpy as np
+
+from fsocore.air.windows import Candidate, Shape
+from fsocore.learn.network_training import Examples, Recipe, train_network
+from fsocore.physics.arrays import Floats
+
+
+class AdjustableDropout(keras.layers.Layer):  # type: ignore[misc]
+    """Its rate is a weight, so that one traced network serves every rate that a search tries."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.rate, self.seeds = self.add_weight((), "zeros", trainable=False), keras.random.SeedGenerator()
+
+    def call(self, inputs: Any, training: bool = False) -> Any:
+        if not training:
+            return inputs
+        is_kept = keras.random.uniform(keras.ops.shape(inputs), seed=self.seeds) >= self.rate
+        return keras.ops.where(is_kept, inputs / (1 - self.rate), 0.0)
+
+
+def _build(name: str, shape: tuple[int, ...]) -> keras.Model:
+    layers, units = map(int, name.split("x"))
+    stack = [(keras.layers.LSTM(units, return_sequences=at < layers - 1), AdjustableDropout()) for at in range(layers)]
+    return keras.Sequential([keras.Input(shape), *(layer for pair in stack for layer in pair), keras.layers.Dense(1)])
+
+
+def train_candidate(candidate: Candidate) -> tuple[float, Floats]:
+    """Its best epoch's validation RMSE, and its forecasts of the asked hours, both as standardised changes."""
+    windows, shape, losses = candidate.windows, candidate.shape, []
+    training, validation = (
+        Examples(windows.before(own), windows.change[own]) for own in (windows.fitted, windows.held)
+    )
+    try:
+        network = train_network(
+            _build,
+            f"{shape.layers}x{shape.units}",
+            training,
+            validation,
+            candidate.epochs,
+            candidate.seed,
+            lambda _, held_loss: losses.append(held_loss),
+            Recipe(batch_rows=shape.batch_rows, is_searched=True),
+            lambda epoch, worker: None if epoch else _adjust(worker, shape),
+        )
+    except FloatingPointError:
+        return np.inf, np.full(len(candidate.asked), np.nan)
+    changes = network.predict(windows.before(candidate.asked), 2048, verbose=0)[:, 0] if len(candidate.asked) else []
+    return float(np.sqrt(min(losses))), np.asarray(changes, float)
+
+
+def _adjust(network: keras.Model, shape: Shape) -> None:
+    network.optimizer.learning_rate = shape.learning_rate
+    for layer in network.layers[1:-1:2]:
+        layer.rate.assign(shape.dropout)

@@ -1,0 +1,36 @@
+"""The next day, from the last reading."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from fsocore.air.features import MOST_HORIZON_H, Features
+from fsocore.air.forecaster import forecast
+from fsocore.air.hourly import Hourly
+from fsocore.air.particles import particles_of
+from fsocore.air.reading import check_length
+from fsocore.learn.scores import rmse
+
+_RECENT_HOURS = 72
+
+
+def outlook_of(hourly: Hourly, unit: str | None, advance: Callable[[float], None] = lambda _: None) -> dict[str, Any]:
+    """One model for each hour ahead: the very one that `evaluate` scores, so its skill can stand beside it."""
+    check_length(hourly, MOST_HORIZON_H)
+    particles, features, hours = particles_of(hourly, unit), Features(hourly), []
+    for horizon_h in range(1, MOST_HORIZON_H + 1):
+        advance((horizon_h - 1) / MOST_HORIZON_H)
+        check_length(hourly, horizon_h)
+        found, test = forecast(features, horizon_h), hourly.test_hours(horizon_h)
+        ours, naive = (rmse(hourly.truth[test + horizon_h], own[test]) for own in (found.expected, hourly.truth))
+        hours.append(
+            {
+                "time": (hourly.times[-1] + np.timedelta64(horizon_h, "h")).isoformat(),
+                "horizon_h": horizon_h,
+                **{name: float(values[-1]) for name, values in found._asdict().items()},
+                "skill": 1 - ours / naive if naive > 1e-12 else None,
+            }
+        )
+    recent = [None if np.isnan(value) else value for value in hourly.truth[-_RECENT_HOURS:].tolist()]
+    return {"issued": hourly.times[-1].isoformat(), "hours": hours, "recent": recent, "particles": particles}

@@ -1,0 +1,91 @@
+"""Whether a column holds particles, how fine they are, and how damp the air around them is."""
+
+import re
+import unicodedata
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fsocore.air.hourly import Hourly
+from fsocore.errors import QuestionError, quote
+from fsocore.quantities import PARTICLE_UNIT
+from fsocore.tables.header import squash
+from fsocore.weather.columns import recognise
+from fsocore.weather.units import UNITS, humidity_pct
+
+_KINDS = {
+    "pm25": r"pm[\W_]*2[\W_p]*5(?!\d)",
+    "pm10": r"pm[\W_]*10(?!\d)",
+    "dust": r"(?<![a-z])(dust|tsp)(?![a-z])",
+}
+# Such a column follows the particles, but is not their mass.
+_NOT_MASS = re.compile(r"aqi|index|count|number|flag|ratio|aod|optical|depth")
+_MG_PER_UNIT = {"ug-m3": 1e-3, "mg-m3": 1.0}
+_USUAL_FINE_SHARE = 0.6
+_DEW_POINT = re.compile(r"(dewp(oint)?|dwp|td)(temp(erature)?)?(2m)?(.*)")
+
+
+def kind_of(header: str) -> str | None:
+    name = unicodedata.normalize("NFKC", header).lower()
+    return (
+        None if _NOT_MASS.search(name) else next((kind for kind, own in _KINDS.items() if re.search(own, name)), None)
+    )
+
+
+def particles_of(hourly: Hourly, unit: str | None) -> dict[str, Any] | None:
+    """None for a gas. `mg_m3` is how much of each mode goes with one unit of the target, as of the last day."""
+    if (kind := kind_of(hourly.target)) is None:
+        return None
+    scale, notes = _mg_per_unit(hourly.target, unit), []
+    if kind == "dust":
+        return {"mg_m3": {"dust": scale}, "humidity_pct": None, "notes": []}
+    if not unit and "gm3" not in squash(hourly.target):
+        notes.append(f"{quote(hourly.target)} is taken to be in µg/m³.")
+    share, other = _USUAL_FINE_SHARE, "pm10" if kind == "pm25" else "pm25"
+    partner = next((name for name in map(str, hourly.measured) if kind_of(name) == other), None)
+    both = hourly.measured[[hourly.target, partner]][-24:].dropna() if partner else pd.DataFrame()
+    if len(both) and (both.sum() > 0).all():
+        sums = {kind: both[hourly.target].sum() * scale, other: both[partner].sum() * _mg_per_unit(str(partner), unit)}
+        share = float(np.clip(sums["pm25"] / sums["pm10"], 0.05, 1))
+        notes.append(f"Fine particles are taken to stay {share:.0%} of PM10, as over the last day.")
+    else:
+        notes.append(f"With only one size measured, fine particles are taken to be {share:.0%} of PM10.")
+    total = scale / share if kind == "pm25" else scale
+    modes = {"fine": total * share, "coarse": total * (1 - share)}
+    return {"mg_m3": modes, "humidity_pct": _last_days_humidity(hourly, notes), "notes": notes}
+
+
+def _mg_per_unit(header: str, unit: str | None) -> float:
+    written = next((own for own in ("mg", "ug", "μg") if f"{own}m3" in squash(header)), None)
+    if unit := ("mg-m3" if written == "mg" else "ug-m3") if written else unit:
+        return _MG_PER_UNIT[unit]
+    if kind_of(header) == "dust":
+        raise QuestionError(f"The unit of {quote(header)} is not known", PARTICLE_UNIT.name, PARTICLE_UNIT.options)
+    return _MG_PER_UNIT["ug-m3"]
+
+
+def _last_days_humidity(hourly: Hourly, notes: list[str]) -> list[float] | None:
+    """From a humidity column, or else from the temperature and the dew point."""
+    found: dict[str, Any] = {}
+    for name in map(str, hourly.measured):
+        values, dew = hourly.measured[name], _DEW_POINT.fullmatch(squash(name))
+        column = recognise(f"temperature {dew[6]}" if dew else "temperature" if squash(name) == "t" else name)
+        if column is None or values[-24:].count() < 12:
+            continue
+        quantity, day = "dew_point" if dew else column.quantity, values[-24:].ffill().bfill().to_numpy()
+        if quantity == "humidity_pct":
+            found.setdefault(quantity, day * (100 if values.max() <= 1.05 else 1))
+        elif column.quantity == "temperature_c":
+            found.setdefault(quantity, (day, column.conversion, values.max()))
+    if "humidity_pct" not in found and found.keys() >= {"temperature_c", "dew_point"}:
+        # The humidity goes by the gap between the two, so an unnamed unit need only be the same for both.
+        greatest = found["temperature_c"][2]
+        usual = (
+            found["temperature_c"][1]
+            or UNITS["temperature_c"]["k" if greatest > 200 else "f" if greatest > 55 else "c"]
+        )
+        pair = ((own or usual).to_ours(day) for day, own, _ in (found["temperature_c"], found["dew_point"]))
+        found["humidity_pct"] = humidity_pct(*pair)
+        notes.append("The humidity is worked out from the temperature and the dew point.")
+    return np.clip(found["humidity_pct"], 0, 100).tolist() if "humidity_pct" in found else None

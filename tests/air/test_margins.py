@@ -1,0 +1,72 @@
+import miepython
+import numpy as np
+import pandas as pd
+import pytest
+
+from fsocore import FsoError, Link, Weather, plan
+from fsocore.air.hourly import Hourly
+from fsocore.air.margins import margins_of
+from fsocore.air.particles import kind_of, particles_of
+from fsocore.physics.aerosol import aerosol_db_km
+from tests.air.stations import NO2, station_table
+
+
+def outlook(columns, amount, unit=None, spread=1.0):
+    hourly = Hourly("", pd.DataFrame(columns, range(30), dtype=float), next(iter(columns)))
+    return {"hours": [{"expected": amount, "high": spread * amount}] * 24, "particles": particles_of(hourly, unit)}
+
+
+@pytest.mark.parametrize(("humidity_pct", "wavelength_nm"), [(0, 850), (84, 1310)])
+def test_fine_particles_match_a_sum_over_counted_spheres(humidity_pct, wavelength_nm):
+    dry_um = np.geomspace(0.02, 1.25, 150)
+    counts = np.exp(-0.5 * ((np.log(dry_um / 0.25) + 3 * np.log(1.9) ** 2) / np.log(1.9)) ** 2)
+    water = 0.3 * humidity_pct / (100 - humidity_pct)
+    wet_um = dry_um * (1 + water) ** (1 / 3)
+    efficiency = miepython.efficiencies((1.53 - 0.02j + 1.33 * water) / (1 + water), 2000 * wet_um, wavelength_nm)[0]
+    m2_per_g = (counts * efficiency * wet_um**2).sum() / (1.5 * 4 / 3 * counts * dry_um**3).sum()
+    assert aerosol_db_km("fine", 1, wavelength_nm, humidity_pct) == pytest.approx(4.343 * m2_per_g, rel=0.02)
+
+
+def test_dust_costs_what_it_does_in_the_planner():
+    expected = plan(Weather(visibility_km=50, dust_mg_m3=2)).as_dict()["physics"]["margin_db"]
+    for columns, amount, unit in [
+        ({"dust_mg_m3": 1}, 2, None),
+        ({"Dust (µg/m³)": 1}, 2000, "mg-m3"),
+        ({"dust": 1}, 2, "mg-m3"),
+    ]:
+        assert margins_of(outlook(columns, amount, unit), Link()).margin_db == pytest.approx(expected)
+    with pytest.raises(FsoError, match="--unit"):
+        outlook({"dust": 1}, 2)
+
+
+def test_the_sizes_and_the_humidity_come_from_the_record():
+    by_pm25 = margins_of(outlook({"pm2.5": 20, "PM10": 80, "RH": 0.8}, 100), Link())
+    by_pm10 = margins_of(outlook({"PM10": 80, "pm2.5": 20, "TEMP": 68, "DEWP": 61.6}, 400), Link())
+    expected = 0.07 + aerosol_db_km("fine", 0.1, 1550, 80) + aerosol_db_km("coarse", 0.3, 1550, 80)
+    assert by_pm25.attenuation_db_km == pytest.approx(expected) == pytest.approx(by_pm10.attenuation_db_km[0], rel=0.01)
+    unknown = margins_of(outlook({"pm2.5": 20, "PM10": 80}, 100), Link())
+    assert unknown.cautious_margin_db[0] < by_pm25.margin_db[0] < unknown.margin_db[0]
+
+
+@pytest.mark.parametrize(
+    ("amount", "spread", "humidity", "verdict", "words"),
+    [
+        (50, 2, 50, "up", "cautious case"),
+        (50, 2, 99, "marginal", "fog"),
+        (300, 5, 50, "marginal", "dB short"),
+        (1500, 1, 50, "down", "24 of the next"),
+    ],
+)
+def test_the_verdict(amount, spread, humidity, verdict, words):
+    margins = margins_of(outlook({"PM2.5": 1, "humidity": humidity}, amount, spread=spread), Link())
+    assert margins.verdict == verdict and words in margins.reason
+
+
+def test_only_a_mass_of_particles_is_converted(run_json, tmp_path):
+    kinds = {"PM₂.₅": "pm25", "pm2_5_atm": "pm25", "pm25": "pm25", "PM10 (ug/m3)": "pm10", "TSP": "dust"}
+    kinds |= dict.fromkeys(["CO(GT)", "pm1.0", "pm1_0", "PM2.5 AQI", "industry", "sensor_1", "pm100"])
+    assert {header: kind_of(header) for header in kinds} == kinds
+    station_table().to_csv(tmp_path / "station.csv", index=False)
+    found = run_json("air", "forecast", tmp_path / "station.csv", "--target", NO2)
+    assert found["verdict"] is None and len(found["hours"]) == 24 and "margin_db" not in found["hours"][0]
+    assert found["hours"][0]["time"] == "2025-01-31T00:00:00"
