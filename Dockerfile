@@ -1,4 +1,4 @@
-FROM python:3.12-slim
+FROM python:3.12-slim AS app
 
 # LightGBM needs OpenMP.
 RUN apt-get update && apt-get install -y --no-install-recommends libgomp1 && rm -rf /var/lib/apt/lists/*
@@ -20,3 +20,16 @@ HEALTHCHECK --interval=30s --timeout=5s --start-period=15s \
     CMD ["python", "-c", "import urllib.request; urllib.request.urlopen('http://127.0.0.1:8501/_stcore/health', timeout=4)"]
 ENTRYPOINT ["fsocore"]
 CMD ["app", "--address", "0.0.0.0", "--port", "8501"]
+
+# For a team: nginx asks for a password over TLS, and the dashboard itself stays on loopback. See docs/deploy.md.
+FROM app AS team
+USER root
+RUN apt-get update && apt-get install -y --no-install-recommends nginx && rm -rf /var/lib/apt/lists/*
+COPY deploy /opt/fsocore
+USER planner
+EXPOSE 8443
+ENTRYPOINT ["bash", "/opt/fsocore/team-server.sh"]
+CMD ["/run/secrets/fsocore"]
+
+# The last stage is what a plain `docker build` makes.
+FROM app

@@ -13,7 +13,7 @@ with st.sidebar:
     top = st.container()
     nowcast_runs.new_run_panel(body)
     with top:
-        evaluation = nowcast_runs.choose_evaluation()
+        evaluation = nowcast_runs.choose_evaluation(body)
         alert_pct = nowcast.alert_slider()
 with body:
     state.show_problems()

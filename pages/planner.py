@@ -10,7 +10,7 @@ from fsocore.ui.weather_panel import weather_panel
 with st.container(horizontal=True, vertical_alignment="center"):
     st.subheader("FSO Link Planner", anchor=False, width="stretch")
     controls.folded(st.popover, real_weather.METAR_TITLE, real_weather.metar_panel)
-    controls.folded(st.popover, real_weather.NEW_YORK_TITLE, real_weather.new_york_panel)
+    controls.folded(st.popover, real_weather.RECORD_TITLE, real_weather.record_panel)
     controls.folded(st.popover, model_panel.TITLE, model_panel.model_select)
     controls.folded(st.popover, "Save or load", file_panel)
     pins.pin_button()

@@ -9,6 +9,8 @@ from hypothesis import settings
 from fsocore.cli.main import commands
 from tests.weather.iem_server import iem_server
 
+# As the command does: on a busy machine, LightGBM would otherwise crawl.
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
 

@@ -2,8 +2,10 @@
 
 from typing import NamedTuple
 
+import lightgbm
 import numpy as np
 import pandas as pd
+from sklearn.linear_model import Ridge
 
 from fsocore.air.features import Features
 from fsocore.physics.arrays import Floats
@@ -13,7 +15,14 @@ _MOST_ROWS, _RECENT_ERRORS = 40_000, 1000
 # How much these matter depends on the time of day.
 _BY_TIME_OF_DAY = ["unusual", "unusual_12", "step", "day_type_change", "shape_change", "lag_0", "mean_48"]
 _BOOSTER = {"verbose": -1, "deterministic": True, "force_col_wise": True, "seed": 0, "extra_trees": True}
-_BOOSTER |= {"num_leaves": 16, "min_data_in_leaf": 30, "max_bin": 63, "lambda_l2": 5, "bagging_freq": 1}
+_BOOSTER |= {
+    "num_leaves": 16,
+    "min_data_in_leaf": 30,
+    "max_bin": 63,
+    "lambda_l2": 5,
+    "bagging_freq": 1,
+    "num_threads": 1,
+}
 _RATES = {"learning_rate": 0.05, "feature_fraction": 0.4, "bagging_fraction": 0.7}
 
 
@@ -26,9 +35,6 @@ class Forecast(NamedTuple):
 
 
 def forecast(features: Features, horizon_h: int) -> Forecast:
-    import lightgbm
-    from sklearn.linear_model import Ridge
-
     hourly, frame, level = features.hourly, features.at(horizon_h), features.level.to_numpy()
     train, due = hourly.training_hours(horizon_h)[-_MOST_ROWS:], hourly.times + pd.Timedelta(hours=horizon_h)
     change, hour, weekday = level[train + horizon_h] - level[train], due.hour.to_numpy(), due.day_of_week.to_numpy()

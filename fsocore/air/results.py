@@ -3,7 +3,6 @@
 from typing import Any
 
 from fsocore.air.margins import margins_of, outlook_rows
-from fsocore.air.outlook import outlook_of
 from fsocore.air.reading import read_hourly
 from fsocore.air.study import about
 from fsocore.link.settings import Link
@@ -15,6 +14,8 @@ def forecast_air(
     source: Source, target: str | None, link: Link | None = None, *, unit: str | None = None, **reading: str | None
 ) -> dict[str, Any]:
     """The 24 hours after the last reading. For particles, each also has the link's margin."""
+    from fsocore.air.outlook import outlook_of
+
     hourly = read_hourly(source, target, **reading)
     outlook = outlook_of(hourly, unit and PARTICLE_UNIT.check(unit))
     margins = margins_of(outlook, link or Link())

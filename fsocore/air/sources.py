@@ -21,7 +21,7 @@ _MOST_COLUMNS, _COPULA_COLUMNS, _LEAST_ROWS, _MOST_ROWS, _DRAWN_ROWS, _DRAWN_HOU
 
 
 class Mixture(NamedTuple):
-    """The training hours at which every one of `columns` was measured, and none is an outlier. The target is the first."""
+    """The training hours at which all `columns` were measured, and none is an outlier. The first is the target."""
 
     columns: list[str]
     hours: np.ndarray

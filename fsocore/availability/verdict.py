@@ -6,6 +6,7 @@ from typing import Literal
 from fsocore.availability import numbers
 from fsocore.availability.confidence import LEVEL_PCT
 from fsocore.availability.figures import Figures
+from fsocore.physics.attenuation import MODEL_CHOICES
 
 Verdict = Literal["meets", "marginal", "unproven", "fails"]
 # No change of terminal gains more than this.
@@ -64,11 +65,12 @@ def _doubts(figures: Figures) -> Iterator[tuple[float, str]]:
     yield figures.hours_by(figures.losses.model), f"by the {figures.model_word}"
     yield figures.balanced_hours, "with every month and hour given equal weight"
     yield figures.outage_hours + figures.quality.unreadable_hours, "with the unreadable reports taken as down"
+    model_topics = {choice.label for choice in MODEL_CHOICES}
     for topic, label, _, is_doubt, losses in figures.losses.alternatives:
         if is_doubt:
             yield (
                 figures.hours_by(losses),
-                f"by the {label} model" if topic.endswith("model") else f"with {label.lower()}",
+                f"by the {label} model" if topic in model_topics else f"with {label.lower()}",
             )
     yield figures.interval_hours[1], f"at the low end of its {LEVEL_PCT}% interval"
 

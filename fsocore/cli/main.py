@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import os
 import sys
 
 import click
@@ -65,5 +66,7 @@ def main() -> None:
     # Collecting while pandas loads, and again at exit, would take a tenth of a short command.
     if not {"app", "train", "job"} & set(sys.argv[1:2]):
         gc.set_threshold(100_000)
+    # LightGBM's threads spin while they wait, which on a busy machine makes a fit of seconds take minutes.
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")
     atexit.register(gc.freeze)
     commands(prog_name="fsocore")

@@ -70,10 +70,8 @@ def predict_nowcast(
         raise NowcastError(
             f"Run {run.id} forecasts {about['lead_min']} minutes ahead, not {asked_min}. Leave --model out."
         )
-    if usual_step_min(record) > about["step_min"]:
-        raise NowcastError(
-            f"Run {run.id} needs reports every {about['step_min']} minutes, not every {usual_step_min(record)}."
-        )
+    if (step_min := usual_step_min(record)) > about["step_min"]:
+        raise NowcastError(f"Run {run.id} needs reports every {about['step_min']} minutes, not every {step_min}.")
 
     # A day holds all that the model looks back on.
     recent = record.take(slice(min(record.times_s.searchsorted(record.times_s[-1] - DAY_S), len(record) - 2), None))

@@ -59,7 +59,9 @@ class Run:
         if not self.has_results:
             raise RunError(f"Run {self.id} has no results: its status is {self.status}. {self.error}".strip())
         manifest = self._read("manifest.json")
-        if manifest.get("format_version") != FORMAT_VERSION:
+        if "format_version" not in manifest:
+            raise damaged(self.id, KeyError("format_version"))
+        if manifest["format_version"] != FORMAT_VERSION:
             raise RunError(f"Run {self.id} was stored by a newer version. Upgrade fsocore to open it.")
         return manifest
 
@@ -134,7 +136,7 @@ class Run:
 
 
 def damaged(run_id: str, error: Exception) -> RunError:
-    return RunError(f"Run {run_id} is damaged or was deleted ({quote(error, 100)}). Train it again.")
+    return RunError(f"Run {run_id} is damaged or was deleted ({quote(error, 100)}). Delete it, and run it again.")
 
 
 @contextmanager

@@ -63,10 +63,14 @@ def clear() -> None:
     forget("record")
 
 
-def uploaded_record() -> Record | None:
+def outcome_of_reading() -> Record | FsoError:
     answers = st.session_state.answers
     with st.spinner("Reading the files…"):
-        outcome = remembered("record", tuple(sorted(answers.items())), partial(_read, answers))
+        return remembered("record", tuple(sorted(answers.items())), partial(_read, answers))
+
+
+def uploaded_record() -> Record | None:
+    answers, outcome = st.session_state.answers, outcome_of_reading()
     if isinstance(outcome, Record):
         controls.folded(st.expander, "How the files are read", _mapper, list(_LABELS))
         return outcome

@@ -8,6 +8,7 @@ from typing import Any
 import streamlit as st
 
 from fsocore.errors import FsoError, QuestionError
+from fsocore.link.presets import PRESET_LABELS, matching_preset
 from fsocore.network.examples import EXAMPLES, example
 from fsocore.network.opening import project_from_bytes
 from fsocore.network.project import Project, Row
@@ -30,6 +31,7 @@ def project() -> Project:
         _start(next(iter(EXAMPLES)))
     scenario, current = state.scenario(), st.session_state.project
     settings: dict[str, Any] = {"models": scenario.models, "visibility_kind": scenario.weather.visibility_kind}
+    settings["link"] = scenario.link
     if any(getattr(current, key) != value for key, value in settings.items()):
         change(**settings)
     own: Project = st.session_state.project
@@ -67,6 +69,7 @@ def _upload_links() -> None:
         _open(opened)
         if file.name.lower().endswith(".fsonet"):
             state.update(visibility_kind=opened.visibility_kind, **vars(opened.models))
+            state.apply(lambda current: replace(current, link=opened.link))
 
 
 def _upload_weather() -> None:
@@ -140,6 +143,8 @@ def source_panel() -> None:
         **controls.bound("network_peaks", current.rain_peaks, lambda is_on: change(rain_peaks=is_on)),
     )
     models_panel()
+    terminal = PRESET_LABELS.get(matching_preset(current.link) or "", "custom")
+    st.caption(escape(f"What a row leaves empty comes from the link of the other pages. Its terminal: {terminal}."))
 
 
 def _removable(text: str, key: str, remove: Callable[[], None]) -> None:

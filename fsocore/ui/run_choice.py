@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from datetime import datetime
 from functools import partial
 
 import streamlit as st
 
 from fsocore.errors import FsoError, RunError
-from fsocore.runs.store import Run, shelved_runs
+from fsocore.runs.store import Run, shelved_run, shelved_runs
 from fsocore.ui import controls, state
 from fsocore.ui.job_monitor import job_monitor
 
@@ -17,27 +18,38 @@ def _choose(shelf: str, run_id: str) -> None:
 
 
 def _is_evaluation(run: Run) -> bool:
-    with suppress(FsoError):
-        return "models" in run.manifest
-    return False
+    """A damaged one is listed too, so that it can say so and be deleted."""
+    try:
+        return run.has_results and "models" in run.manifest
+    except FsoError:
+        return True
 
 
-def choose_run(shelf: str) -> Run:
+def choose_run(shelf: str, prefers: Callable[[Run], bool] = lambda _: False) -> Run:
+    """Until the user chooses, it is the newest that the page `prefers`, or else the shipped example."""
+    state.take_from_url("run", lambda run_id: _choose(shelf, shelved_run(shelf, run_id).id))
     runs = {run.id: run for run in shelved_runs(shelf) if _is_evaluation(run)}
     if not runs:
         raise RunError(f"The example evaluations are missing. Reinstall, or run `make {shelf}`.")
-    usual = next((run for run in runs.values() if run.is_recorded), next(iter(runs.values())))
+    usual = min(runs.values(), key=lambda run: (not prefers(run), not run.is_recorded))
     run = runs.get(st.session_state.get(f"{shelf}_run", ""), usual)
-    labels = {own.id: own.title + ("" if own.is_recorded else f", {own.id}") for own in runs.values()}
+    labels = {own.id: run_label(own) for own in runs.values()}
     bound = controls.bound(f"{shelf}_run", run.id, partial(_choose, shelf))
     st.selectbox("Evaluation", list(runs), list(runs).index(run.id), labels.__getitem__, **bound)
     if not run.is_recorded:
         with st.popover("Delete", key=f"delete_{run.id}"):
             st.button("Delete this run for good", on_click=state.attempt, args=[run.delete])
+    state.write_url(**({"run": run.id} if f"{shelf}_run" in st.session_state else {}))
     return run
 
 
-def start_button(shelf: str, start: Callable[[], Run], form_title: str) -> None:
+def run_label(run: Run) -> str:
+    with suppress(ValueError):
+        return f"{run.title} ({datetime.strptime(run.id[:15], '%Y%m%d-%H%M%S'):%d %b %H:%M:%S})"
+    return run.title
+
+
+def start_button(shelf: str, start: Callable[[], Run], form_title: str, label: str = "Evaluate") -> None:
     """Its form folds away, and the run is shown once it has finished."""
 
     def begin() -> None:
@@ -45,7 +57,7 @@ def start_button(shelf: str, start: Callable[[], Run], form_title: str) -> None:
         st.session_state[f"own_{shelf}"] = start()
         controls.fold(form_title)
 
-    st.button("Evaluate", type="primary", on_click=state.attempt, args=[begin])
+    st.button(label, type="primary", on_click=state.attempt, args=[begin])
 
 
 def monitor(shelf: str) -> None:

@@ -10,17 +10,10 @@ from fsocore.ui.text import escape
 # It has no setting for that, and nothing may leave the machine unasked.
 net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
 
-_PAGES = {
-    "planner": "Planner",
-    "availability": "Availability",
-    "network": "Network",
-    "underwater": "Underwater",
-    "nowcast": "Nowcast",
-    "air": "Air quality",
-    "data": "Data",
-    "training": "Training",
-    "leaderboard": "Leaderboard",
-    "explain": "Explain (SHAP)",
+PAGES = {
+    "Plan": {"planner": "Planner", "availability": "Availability", "network": "Network", "underwater": "Underwater"},
+    "Forecast": {"nowcast": "Fog nowcast", "air": "Air quality"},
+    "Study the models": {"data": "Data", "training": "Training", "leaderboard": "Leaderboard", "explain": "Explain"},
 }
 _STYLE = """<style>
 [data-testid="stMainBlockContainer"] { padding: 3.2rem 3rem 4rem; }
@@ -42,7 +35,10 @@ def main() -> None:
 
     st.set_page_config("FSO Link Planner", layout="wide", initial_sidebar_state=340)
     st.html(_STYLE)
-    pages = [st.Page(state.page_file(name), title=title, default=name == "planner") for name, title in _PAGES.items()]
+    pages = {
+        group: [st.Page(state.page_file(name), title=title, default=name == "planner") for name, title in own.items()]
+        for group, own in PAGES.items()
+    }
     page = st.navigation(pages, position="top")
     try:
         state.read_url(page.url_path)

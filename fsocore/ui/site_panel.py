@@ -24,26 +24,44 @@ def query() -> dict[str, str]:
     return {"site": st.session_state.site} if st.session_state.site else {}
 
 
-def site_panel(body: DeltaGenerator) -> Record | None:
-    """None while an upload waits for an answer, which is asked for in `body`."""
-    state.take_from_url("site", choose_site)
-    top = st.container()
-    archive_upload.uploader(partial(choose_site, _UPLOAD))
+def site_select(body: DeltaGenerator) -> str:
+    """The one choice of record that every page shares."""
     labels = {_UPLOAD: "Uploaded files"} if archive_upload.files() else {}
     labels |= {name: name for name in sites.kept_sites()} | sites.BUILT_IN
     if st.session_state.get("site") not in labels:
         if gone := st.session_state.get("site"):
             body.warning(escape(f"Site {gone} has been deleted, so another is shown."))
         st.session_state.site = sites.default_site() or sites.FIRST_SITE
-    name = st.session_state.site
+    name: str = st.session_state.site
+    st.selectbox(
+        "Weather record",
+        list(labels),
+        list(labels).index(name),
+        labels.__getitem__,
+        **controls.bound("site", name, lambda chosen: state.attempt(partial(choose_site, chosen))),
+    )
+    return name
+
+
+def chosen_record() -> Record | None:
+    """None while an upload cannot be read."""
+    name = st.session_state.get("site", sites.default_site() or sites.FIRST_SITE)
+    if name != _UPLOAD:
+        return sites.open_site(name)
+    return (
+        outcome
+        if archive_upload.files() and isinstance(outcome := archive_upload.outcome_of_reading(), Record)
+        else None
+    )
+
+
+def site_panel(body: DeltaGenerator) -> Record | None:
+    """None while an upload waits for an answer, which is asked for in `body`."""
+    state.take_from_url("site", choose_site)
+    top = st.container()
+    archive_upload.uploader(partial(choose_site, _UPLOAD))
     with top:
-        st.selectbox(
-            "Weather record",
-            list(labels),
-            list(labels).index(name),
-            labels.__getitem__,
-            **controls.bound("site", name, lambda chosen: state.attempt(partial(choose_site, chosen))),
-        )
+        name = site_select(body)
         if name == _UPLOAD:
             with body:
                 record = archive_upload.uploaded_record()

@@ -25,6 +25,8 @@ PLANNER_PATH = ""
 _OWN_KEYS: dict[str, tuple[str, ...]] = {
     PLANNER_PATH: (),
     "availability": ("site", "target_pct", "rain_peaks", *PLACE, *RADIO_KEYS),
+    "nowcast": ("run",),
+    "air": ("run",),
 }
 
 

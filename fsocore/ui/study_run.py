@@ -1,25 +1,18 @@
 """Which stored run the study's pages show. It is kept in the address, so that it survives a reload."""
 
-from datetime import datetime
-
 import streamlit as st
 
 from fsocore.errors import FsoError
 from fsocore.runs.store import Run, own_runs, recorded_runs
 from fsocore.study.results import NOT_FOR_PLANNING, Study
-from fsocore.ui import controls
+from fsocore.ui import controls, run_choice
 from fsocore.ui.text import escape
 
 _DEFAULT = "paper"
 
 
 def run_label(run: Run) -> str:
-    if run.is_recorded:
-        return f"Recorded: {run.title}"
-    try:
-        return f"{datetime.strptime(run.id[:15], '%Y%m%d-%H%M%S'):%d %b %H:%M:%S}: {run.title}"
-    except ValueError:
-        return f"{run.id}: {run.title}"
+    return "Recorded: " * run.is_recorded + run_choice.run_label(run)
 
 
 def show_run(run_id: str) -> None:

@@ -12,6 +12,7 @@ from fsocore.physics.arrays import Flags, Floats
 from fsocore.physics.conditions import Conditions
 
 HOUR_S, DAY_S = 3600, 86_400
+ANOTHER_STATION = "the row is from another station"
 LONGEST_HOLD_S = 3 * HOUR_S
 Kind = Literal["observed", "typical year", "model output", "synthetic"]
 Seconds = NDArray[np.int64]

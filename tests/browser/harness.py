@@ -10,6 +10,8 @@ from contextlib import contextmanager
 
 from playwright.sync_api import sync_playwright
 
+from fsocore.ui.shell import PAGES
+
 FSOCORE_APP = [sys.executable, "-m", "fsocore", "app", "--port"]
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
@@ -25,11 +27,15 @@ def chromium():
         yield playwright.chromium.launch(executable_path=chromium_path(), args=[*_QUIET, "--disable-gpu"])
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
 @contextmanager
 def server(command=FSOCORE_APP, cwd=None):
     """Run `command` with a free port as its last argument; yield its address and process once it listens."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     environment = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"}
     process = subprocess.Popen([*command, str(port)], cwd=cwd, env=environment, stdout=subprocess.DEVNULL)
     try:
@@ -39,8 +45,15 @@ def server(command=FSOCORE_APP, cwd=None):
             time.sleep(0.02)
         yield f"http://127.0.0.1:{port}", process
     finally:
-        process.kill()
+        process.terminate() if command[0] == "bash" else process.kill()
         process.wait()
+
+
+def go_to(page, title):
+    """By the navigation, which keeps the session."""
+    group = next(group for group, own in PAGES.items() if title in own.values())
+    page.get_by_test_id("stTopNavSection").filter(has_text=group).locator("visible=true").last.click()
+    page.get_by_role("link", name=title, exact=True).click()
 
 
 def _listens(port):

@@ -29,7 +29,7 @@ def upload(page, **texts):
 
 def test_the_link_comes_from_the_planner_and_the_address_holds_everything(address, visit):
     page = visit(address + "/?length_km=0.8")
-    page.get_by_role("link", name="Availability").click()
+    harness.go_to(page, "Availability")
     expect(alert(page)).to_contain_text("FAILS. The 0.8 km link is up 98.64% of the time")
     choose(page, "Weather record", "LaGuardia")
     choose(page, "Availability target", "99%")

@@ -109,10 +109,10 @@ def test_real_weather_moves_the_sliders(visit, address):
     expect(alert(page, "DOWN. Dust")).to_contain_text(DUSTY_METAR)
     expect(slider(page, "Temperature")).to_have_attribute("aria-valuetext", "41 °C")
 
-    click(page, "New York 2013")
+    click(page, "Pick a real hour")
     page.get_by_role("combobox", name="The worst hours").click()
     page.get_by_role("option", name="22 Sep 2013").click()
-    expect(alert(page, "JFK, 22 Sep 2013")).to_contain_text("Rain takes")
+    expect(alert(page, "JFK, 2013, 22 Sep 2013")).to_contain_text("Rain takes")
     expect(slider(page, "Rain")).to_have_attribute("aria-valuetext", "16.8 mm/h")
 
 

@@ -43,7 +43,7 @@ def test_the_explorer_filters_switches_and_downloads(address, visit):
 
 def test_the_leaderboard_leads_to_shap_and_the_link_survives_the_trip(address, visit):
     page = visit(address + "/?length_km=0.4&visibility_km=2&cause=dust")
-    page.get_by_role("link", name="Leaderboard").click()
+    harness.go_to(page, "Leaderboard")
     expect(page.get_by_text("Not for planning")).to_be_visible()
     expect(page.get_by_role("cell", name="CNN-LSTM †").first).to_be_visible()
     choose(page, "Look at one model", "XGBoost")
@@ -53,7 +53,7 @@ def test_the_leaderboard_leads_to_shap_and_the_link_survives_the_trip(address, v
     expect(page.locator(".js-plotly-plot").first.locator(".point")).to_have_count(3000)
     choose(page, "Run", "The planner's own forest")
     expect(page.get_by_test_id("stAlert")).to_contain_text("Visibility matters most")
-    page.get_by_role("link", name="Planner").click()
+    harness.go_to(page, "Planner")
     page.get_by_text("Why this number").click()
     expect(page.get_by_text("From a clear day to the forest's")).to_be_visible()
     assert "length_km=0.4" in page.url
@@ -80,11 +80,11 @@ def test_a_log_is_mapped_trained_and_used_in_the_planner(own_server, visit, tmp_
     expect(page.get_by_text("Attenuation, by model")).to_be_visible()
     expect(page.get_by_text("Visibility is outside the range that the model was trained on")).to_be_visible()
 
-    page.get_by_role("link", name="Training").click()
+    harness.go_to(page, "Training")
     button(page, "Delete").click()
     button(page, "Delete this run and its models for good").click()
     expect(button(page, "Delete")).to_have_count(0)
-    page.get_by_role("link", name="Planner").click()
+    harness.go_to(page, "Planner")
     expect(page.get_by_text("The planner's forest is used instead")).to_be_visible()
 
 

@@ -3,8 +3,9 @@ import pytest
 
 from fsocore import FsoError
 from fsocore.physics.conditions import Cause
-from fsocore.weather.new_york import new_york_2013
 from fsocore.weather.rows import read_weather
+from fsocore.weather.sites import NEW_YORK, open_site
+from fsocore.weather.worst_reports import time_label, weather_at, worst_reports
 
 IEM = """#DEBUG: Format Typ    -> comma
 #DEBUG: Time Zone     -> Etc/UTC
@@ -136,9 +137,8 @@ def test_ambiguous_dates_are_named_and_not_guessed():
 
 
 def test_the_built_in_record():
-    years = new_york_2013()
-    assert sum(len(year.conditions) for year in years.values()) == 26_115
-    jfk = years["JFK"]
-    worst = jfk.worst_hours(1550)
-    assert jfk.label(worst[0]) == "30 Jan 2013, 04:00 EST"
-    assert {jfk.weather(hour, 1550).cause for hour in worst} >= {"rain", "snow"}
+    assert sum(len(open_site(code)) for code in NEW_YORK) == 26_115
+    jfk = open_site("jfk")
+    worst = worst_reports(jfk, 1550)
+    assert time_label(jfk, worst[0]) == "30 Jan 2013, 04:00"
+    assert {weather_at(jfk, row, 1550).cause for row in worst} >= {"rain", "snow"}

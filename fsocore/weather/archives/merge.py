@@ -1,6 +1,5 @@
 """Files' reports into one record: one station, in time order, with one report at each time."""
 
-from collections.abc import Iterable
 from dataclasses import astuple, fields
 
 import numpy as np
@@ -11,11 +10,11 @@ from fsocore.physics.conditions import Conditions
 from fsocore.quantities import counted
 from fsocore.weather.airports import airport_of, find_airport, zone_at
 from fsocore.weather.archives.layout import Answers
-from fsocore.weather.archives.one_file import FileReading, Reports
-from fsocore.weather.archives.stations import Station, aliases_of
+from fsocore.weather.archives.one_file import FileReading
+from fsocore.weather.archives.one_station import as_skipped, one_station, report_count
+from fsocore.weather.archives.stations import Station
 from fsocore.weather.record import DAY_S, Origin, Record, Skipped, SourceFile, local_clock
 
-_STRAY_SHARE = 0.01
 # Past both of these, repeated times that disagree are not corrections but another site.
 _MOST_CONFLICTS, _MOST_CONFLICT_SHARE = 100, 0.25
 
@@ -23,9 +22,9 @@ _MOST_CONFLICTS, _MOST_CONFLICT_SHARE = 100, 0.25
 def merge(readings: list[FileReading], files: list[SourceFile], answers: Answers) -> Record:
     skipped = [entry for reading in readings for entry in reading.skipped]
     found = [reports for reading in readings for reports in reading.reports]
-    kept, others = _one_station(found, answers.station, _listed(readings))
-    skipped += _as_skipped(others)
-    if _count(kept) < 2:
+    kept, others = one_station(found, answers.station, _listed(readings))
+    skipped += as_skipped(others)
+    if report_count(kept) < 2:
         raise _too_few(readings, skipped)
     readings = [reading for reading in readings if set(reading.reports) & set(kept)]
     _check_alike(readings)
@@ -78,51 +77,6 @@ def _too_few(readings: list[FileReading], skipped: list[Skipped]) -> TableError:
     main = max(skipped, key=lambda entry: entry.count, default=None)
     why = f" Skipped: {main.count:,}, from line {main.first_lines[0]}, because of: {main.reason}." if main else ""
     return TableError(f"{_listed(readings)} has fewer than two rows with both a time and a visibility.{why}")
-
-
-def _count(parts: Iterable[Reports]) -> int:
-    return sum(len(reports.times_s) for reports in parts)
-
-
-def _one_station(found: list[Reports], wanted: str | None, files: str) -> tuple[list[Reports], list[Reports]]:
-    """The reports to keep, and the others. Rows that name no station join the only one there is."""
-    groups: list[list[Reports]] = []
-    for reports in sorted((own for own in found if own.station.label), key=lambda own: -len(own.times_s)):
-        alike = (group for group in groups if not all(own.station.differs_from(reports.station) for own in group))
-        if group := next(alike, None):
-            group.append(reports)
-        else:
-            groups.append([reports])
-    labels = sorted(group[0].station.label for group in groups)
-    if wanted and groups:
-        named = [
-            group
-            for group in groups
-            if any(aliases_of(wanted) & own.station.aliases or wanted == own.station.label for own in group)
-        ]
-        if not named:
-            raise QuestionError(f"{files}: There are no reports from {quote(wanted)}", "station", labels)
-        main = named[0]
-    else:
-        main = max(groups, key=_count, default=[])
-        strays = [own for group in groups if group is not main for own in group if len(own.times_s)]
-        # A few mistyped codes are no second station, but a file of its own is.
-        if _count(strays) > _STRAY_SHARE * _count(main) or {own.file for own in strays} - {own.file for own in main}:
-            doubt = f"{files}: The reports are from {len(groups)} stations, which are never merged"
-            raise QuestionError(doubt, "station", labels)
-    unnamed = [own for own in found if not own.station.label]
-    kept = main + (unnamed if _count(main) >= (1 - _STRAY_SHARE) * sum(map(_count, groups)) else [])
-    chosen, filled = set(kept), [own for own in found if len(own.times_s)]
-    return [own for own in filled if own in chosen], [own for own in filled if own not in chosen]
-
-
-def _as_skipped(others: list[Reports]) -> list[Skipped]:
-    entries = []
-    for file in dict.fromkeys(reports.file for reports in others):
-        own = [reports for reports in others if reports.file == file]
-        lines = sorted(line for reports in own for line in reports.lines)[:5]
-        entries.append(Skipped(file, "the row is from another station", _count(own), tuple(lines)))
-    return entries
 
 
 def _check_alike(readings: list[FileReading]) -> None:
