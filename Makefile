@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: setup run test lint bench model study nowcast underwater air lock docs
+.PHONY: setup run test lint bench compare model study nowcast underwater air lock docs
 
 setup: $(READY)
 
@@ -29,8 +29,11 @@ lint: $(READY)
 	$(BIN)/lint-imports
 
 bench: $(READY)
+	$(BIN)/python -m benchmarks.table
+	$(BIN)/python -m benchmarks.sessions
+
+compare: $(READY)
 	$(BIN)/python -m benchmarks.page
-	$(BIN)/python -m benchmarks.commands
 	$(BIN)/python -m benchmarks.availability
 	$(BIN)/python -m benchmarks.network
 	$(BIN)/python -m benchmarks.nowcast
@@ -40,7 +43,6 @@ bench: $(READY)
 	$(BIN)/python -m benchmarks.forest
 	$(BIN)/python -m benchmarks.training
 	$(BIN)/python -m benchmarks.study_accuracy
-	$(BIN)/python -m benchmarks.study_pages
 
 model: $(READY)
 	MIEPYTHON_USE_JIT=1 $(BIN)/python -m fsocore.physics.mie

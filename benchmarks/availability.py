@@ -11,55 +11,15 @@ from contextlib import suppress
 from pathlib import Path
 from statistics import median
 
-import numpy as np
 import pandas as pd
 from metar import Metar
 
 import fsocore
-from benchmarks.commands import command, minutes_of_weather
+from benchmarks.inputs import half_hourly_metars, sensor_minutes
 from benchmarks.processes import measure
-from benchmarks.study_pages import opening_s
-from tests.browser.harness import chromium, server
 
-REPORTS, MINUTES, REPEATS, CHARTS = 175_000, 5_300_000, 3, 7
+REPORTS, MINUTES, REPEATS = 175_000, 5_300_000, 3
 FSOCORE = [sys.executable, "-m", "fsocore"]
-_WEATHER = ["", "", "", "", "BR ", "HZ ", "FG ", "-RA ", "RA BR ", "+SHRA ", "-SN ", "DU ", "VCFG "]
-# From a key press on the length slider until the verdict and every chart have changed.
-_UPDATE_MS = """async (slider) => {
-  const read = () => [document.querySelector('[data-testid=stAlert]').innerText,
-                      document.querySelector('.chart-grid figure').drawn];
-  const before = read(), started = performance.now();
-  slider.dispatchEvent(new KeyboardEvent('keydown', { key: 'ArrowLeft', bubbles: true }));
-  slider.dispatchEvent(new KeyboardEvent('keyup', { key: 'ArrowLeft', bubbles: true }));
-  while (read().some((now, at) => now === before[at])) await new Promise(requestAnimationFrame);
-  await new Promise(requestAnimationFrame);
-  return performance.now() - started;
-}"""
-
-
-def half_hourly_metars(count):
-    rng = np.random.default_rng(0)
-    times = pd.date_range("2015-01-01", periods=count, freq="30min")
-    metres = np.minimum(rng.lognormal(9, 1.3, count) // 50 * 50, 9999).astype(int)
-    numbers = [
-        rng.integers(low, high, count) for low, high in ((0, 36), (0, 30), (1, 60), (5, 35), (0, 6), (985, 1040))
-    ]
-    reports = [
-        f"METAR EXMP {at:%d%H%M}Z {way:02}0{knots:02}KT {seen:04} {weather}SCT{base:03} BKN{2 * base:03} "
-        f"{air:02}/{air - drier:02} Q{hpa:04} NOSIG"
-        for at, seen, weather, way, knots, base, air, drier, hpa in zip(
-            times, metres, rng.choice(_WEATHER, count), *numbers, strict=True
-        )
-    ]
-    return times, reports
-
-
-def sensor_minutes(rows):
-    """Nine columns, and hardly two visibilities alike."""
-    rng, table = np.random.default_rng(1), minutes_of_weather(rows)
-    others = {"wind_m_s": (0, 20), "wind_direction_deg": (0, 360), "pressure_hpa": (980, 1040), "battery_v": (11, 14)}
-    table["visibility_m"] += rng.random(rows).round(2)
-    return table.assign(**{name: rng.uniform(*span, rows).round(1) for name, span in others.items()})
 
 
 def parse_with_metar(reports):
@@ -99,22 +59,6 @@ def refusal(label, path):
     print(f"| Refusing {label} | {time.perf_counter() - started:.2f} s | |", flush=True)
 
 
-def page_timings(sites):
-    with chromium() as browser, server() as (address, _):
-        page = browser.new_context(viewport={"width": 1440, "height": 1500}).new_page()
-        for site in sites:
-            first, *warm = (opening_s(page, f"{address}/availability?site={site}", CHARTS) for _ in range(REPEATS + 1))
-            moves = []
-            for _ in range(12):
-                time.sleep(1)
-                moves.append(page.get_by_role("slider").first.evaluate(_UPDATE_MS) / 1000)
-            print(
-                f"| Page, {site}: open; change the length | {median(warm):.2f} s (first {first:.1f} s); "
-                f"{median(moves):.2f} s (worst {max(moves):.2f} s) | |",
-                flush=True,
-            )
-
-
 def main(folder):
     lines, table, minutes = (folder / name for name in ("metars.txt", "iem.csv", "minutes.csv"))
     times, reports = half_hourly_metars(REPORTS)
@@ -131,14 +75,9 @@ def main(folder):
         )
 
     print("\n| Job | Time | Peak memory |\n|:--|--:|--:|")
-    command("A built-in site", "availability", "--site", "jfk")
-    command("The METARs, with the report", "availability", lines, "--report", folder / "report.html")
-    for rows in (MINUTES // 10, MINUTES // 2, MINUTES):
-        sensor_minutes(rows).to_csv(minutes, index=False)
-        command(f"{rows:,} one-minute rows", "availability", minutes, repeats=1)
-    for name, path in (("metars", lines), ("minutes", minutes)):
-        fsocore.keep_site(fsocore.read_record(path), name)
-    page_timings(["jfk", "metars", "minutes"])
+    sensor_minutes(MINUTES).to_csv(minutes, index=False)
+    largest = measure(*FSOCORE, "availability", minutes)
+    print(f"| {MINUTES:,} one-minute rows | {largest.seconds:.1f} s | {largest.megabytes:,.0f} MB |", flush=True)
     bomb = folder / "bomb.csv.gz"
     bomb.write_bytes(gzip.compress(b"time,visibility_m\n") + gzip.compress(b"2020-01-01 00:00,100\n" * 10**6) * 500)
     refusal("a gzip of 10 GB", bomb)

@@ -49,14 +49,9 @@ def main():
             error = (result.received.stderr / result.received.value).item()
             print(f"{water} {scope.tested_m:g} m, {receiver}, one core: {error:.1%} in {result.seconds:.2f} s")
 
-    command = [sys.executable, "-m", "fsocore", "underwater"]
-    simulate = [*command, "simulate", "--water", "harbour", "--length-m", 10, "--device", "cpu", "--photons"]
-    for name, words in {
-        "predict": [*command, "predict"],
-        **{f"simulate {photons:g}": [*simulate, photons] for photons in (1e5, 1e7, 2e8)},
-    }.items():
-        seconds, megabytes, _ = measure(*words)
-        print(f"{name}: {seconds:.2f} s, {megabytes:.0f} MB")
+    command = sys.executable, "-m", "fsocore", "underwater", "simulate", "--water", "harbour", "--length-m", 10
+    for photons in (1e5, 2e8):
+        print(f"{photons:g} photons: {measure(*command, '--device', 'cpu', '--photons', photons).megabytes:.0f} MB")
 
 
 if __name__ == "__main__":

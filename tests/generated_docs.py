@@ -7,6 +7,8 @@ from fsocore.link.presets import PRESET_LABELS
 from fsocore.link.radio import RADIO_RULES, Radio
 from fsocore.network.links import USUAL_FOV_DEG
 from fsocore.quantities import LINK, PATH, TARGET, WEATHER
+from fsocore.underwater.channel import CHANNEL_RULES, USUAL_WAVELENGTH_NM, Channel
+from fsocore.underwater.link import BUDGET_RULES, SIZE_RULES, UnderwaterLink
 from fsocore.study import published, wording
 from fsocore.study.labels import column_title
 from fsocore.ui.text import markdown_table
@@ -63,6 +65,12 @@ def inputs():
         [f"`{rule.name}`", str(usual.get(rule.name, "")).removesuffix(".0"), rule.allowed, rule.help]
         for rule in (TARGET, *RADIO_RULES, *PATH.values())
     ]
+    usual = vars(Channel.of()) | UnderwaterLink.defaults() | {"wavelength_nm": USUAL_WAVELENGTH_NM}
+    usual |= {"absorption_per_m": "", "scattering_per_m": ""}
+    underwater_rows = [
+        [f"`{rule.name}`", str(usual.get(rule.name, "")).removesuffix(".0"), rule.allowed, rule.help]
+        for rule in (*SIZE_RULES, *CHANNEL_RULES, *BUDGET_RULES)
+    ]
     preset_rows = []
     for name, label in PRESET_LABELS.items():
         changed = [
@@ -81,6 +89,9 @@ def inputs():
         "## Radio and path",
         "For a [backup radio](availability.md#rain-peaks-and-a-backup-radio), and for a [network](network.md).",
         table([["Key", "Default", "Allowed", "Meaning"], *path_rows]),
+        "## Under water",
+        "An [underwater link](underwater.md) has settings of its own, and no link file.",
+        table([["Key", "Default", "Allowed", "Meaning"], *underwater_rows]),
         "## Weather",
         "Only visibility is required. Past the forest's range the physics still holds, and the result says so.",
         table([["Key", "Allowed", "Sliders and forest", "Meaning"], *weather_rows]),

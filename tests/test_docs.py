@@ -1,15 +1,18 @@
 import re
 import shlex
 import tomllib
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 from packaging.requirements import Requirement
 
+from tests.air.stations import station_table
 from tests.generated_docs import DOCS, pages
 from tests.study.logs import foggy_site
 
 ROOT = DOCS.parent
+PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
 
 
 def blocks(path, language):
@@ -23,6 +26,7 @@ def examples(tmp_path, monkeypatch, empty_home):
     Path("roof.toml").write_text(blocks(DOCS / "commands.md", "toml")[0], encoding="utf-8")
     Path("weather.csv").write_text(blocks(DOCS / "files.md", "csv")[0], encoding="utf-8")
     Path("links.csv").write_text(blocks(DOCS / "network.md", "csv")[0], encoding="utf-8")
+    station_table(22).to_csv("station.csv", index=False)
     log = foggy_site(100)
     log.assign(rx_dbm=-5 - log["attenuation_db_km"], cn2=1e-15 * log["temperature_c"]).to_csv("log.csv", index=False)
 
@@ -32,17 +36,28 @@ def test_generated_pages_are_current():
         assert path.read_text(encoding="utf-8") == text, "run `make docs`"
 
 
-@pytest.mark.parametrize(
-    "page", [ROOT / "README.md", DOCS / "commands.md", DOCS / "measurements.md"], ids=lambda page: page.name
-)
+def commands_in(page):
+    """`fsocore app` serves until stopped, so the browser tests run that one."""
+    return re.findall(r"(?m)^(?:\.venv/bin/)?fsocore ((?!app).*)", "".join(blocks(page, "sh")))
+
+
+@pytest.mark.parametrize("page", list(filter(commands_in, PAGES)), ids=lambda page: page.name)
 def test_the_documented_commands_run(page, examples, run, iem):
-    commands = re.findall(
-        r"fsocore ((?:plan|predict|availability|network|nowcast|weather|dataset|train|explain|runs).*)",
-        "".join(blocks(page, "sh")),
-    )
-    assert commands
-    for command in commands:
+    for command in commands_in(page):
         assert run(*shlex.split(command)).exit_code == 0, command
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_what_a_page_points_to_exists(page):
+    text, makefile = page.read_text(encoding="utf-8"), (ROOT / "Makefile").read_text(encoding="utf-8")
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+        linked = page.parent / target if target else page
+        assert linked.exists(), target
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", linked.read_text(encoding="utf-8"))
+            assert anchor in [re.sub(r"[^\w -]", "", own.lower()).replace(" ", "-") for own in headings], anchor
+    assert all(f"\n{name}:" in makefile for name in re.findall(r"(?m)(?:`|^)make (\w+)", text))
+    assert all(find_spec(module) for module in re.findall(r"python -m ((?:benchmarks|fsocore)[\w.]*)", text))
 
 
 def test_the_python_examples_run(examples):

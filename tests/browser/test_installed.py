@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from fsocore.ui.shell import PAGES
 from tests.browser import harness
 
 ROOT = Path(__file__).parents[2]
@@ -56,7 +57,12 @@ def test_an_install_plans_and_serves(source, tmp_path, visit):
     with harness.server([fsocore, "app", "--port"], cwd=tmp_path) as (address, _):
         page = visit(address + "/?visibility_km=2")
         expect(page.get_by_test_id("stAlert")).to_contain_text("MARGINAL")
-        page.get_by_text("New York 2013").click()
+        page.get_by_text("Pick a real hour").click()
         expect(page.get_by_role("combobox", name="The worst hours")).to_be_visible()
+        for name in [name for group in PAGES.values() for name in group][1:]:
+            page.goto(f"{address}/{name}")
+            expect(page.locator(".js-plotly-plot").first).to_be_visible(timeout=60_000)
+            page.locator("[data-test-script-state=notRunning]").wait_for()
+            expect(page.get_by_test_id("stException")).to_have_count(0)
         # The shipped settings are in force: Streamlit's default would show a Deploy button.
         expect(page.get_by_test_id("stAppDeployButton")).to_have_count(0)

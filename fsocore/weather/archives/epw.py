@@ -33,6 +33,8 @@ def holds_epw(first_lines: list[str]) -> bool:
 
 def read_epw(name: str, lines: "pd.Series[str]", answers: Answers) -> Layout:
     sites = lines[lines.str.match(_LOCATION.pattern, case=False)].drop_duplicates().tolist()
+    if not sites:
+        raise TableError("Its LOCATION line is damaged. Download it again.")
     if len(sites) > 1:
         raise TableError("It holds several sites, which are never merged. Keep one in each file.")
     separator = _LOCATION.match(sites[0])[1]  # type: ignore[index]
