@@ -1,4 +1,4 @@
-"""A Dask scheduler and two worker processes on loopback."""
+"""A Dask scheduler and worker processes on loopback."""
 
 import subprocess
 import sys
@@ -8,16 +8,16 @@ from distributed import Client, LocalCluster
 
 
 @contextmanager
-def dask_cluster():
+def dask_cluster(count=2, threads=1):
     with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
         address = cluster.scheduler_address
-        flags = ["--nthreads", "1", "--no-nanny", "--no-dashboard", "--host", "127.0.0.1"]
+        flags = ["--nthreads", str(threads), "--no-nanny", "--no-dashboard", "--host", "127.0.0.1"]
         command = [sys.executable, "-m", "distributed.cli.dask_worker", address, *flags]
-        workers = [subprocess.Popen(command, stderr=subprocess.DEVNULL) for _ in range(2)]
+        workers = [subprocess.Popen(command, stderr=subprocess.DEVNULL) for _ in range(count)]
         try:
             with Client(address) as client:
-                client.wait_for_workers(2, 60)
-            yield address, workers
+                client.wait_for_workers(count, 60)
+            yield address, workers, cluster
         finally:
             for worker in workers:
                 worker.kill()

@@ -7,11 +7,11 @@ from fsocore.link.presets import PRESET_LABELS
 from fsocore.link.radio import RADIO_RULES, Radio
 from fsocore.network.links import USUAL_FOV_DEG
 from fsocore.quantities import LINK, PATH, TARGET, WEATHER
-from fsocore.underwater.channel import CHANNEL_RULES, USUAL_WAVELENGTH_NM, Channel
-from fsocore.underwater.link import BUDGET_RULES, SIZE_RULES, UnderwaterLink
 from fsocore.study import published, wording
 from fsocore.study.labels import column_title
 from fsocore.ui.text import markdown_table
+from fsocore.underwater.channel import CHANNEL_RULES, USUAL_WAVELENGTH_NM, Channel
+from fsocore.underwater.link import BUDGET_RULES, SIZE_RULES, UnderwaterLink
 from tests.physics.reference import CASES, compute
 
 DOCS = Path(__file__).parents[1] / "docs"

@@ -40,10 +40,9 @@ class Margins:
         if self.clean_margin_db < 0:
             return f"The link is {-self.clean_margin_db:.1f} dB short even in clean air."
         if least_db < 0:
-            return (
-                f"Particles are expected to take the link down for {(self.margin_db < 0).sum()} of the next 24 hours."
-            )
-        kept = f"Against particles alone, the link keeps at least {least_db:.1f} dB of margin over the next 24 hours"
+            hours = (self.margin_db < 0).sum()
+            return f"Particles are expected to take the link down for {hours} of the 24 hours after the last reading."
+        kept = f"For a day after the last reading, particles leave the link at least {least_db:.1f} dB of margin"
         if least_db < self.link.required_margin_db:
             return f"{kept}, less than the {self.link.required_margin_db:g} dB required."
         if cautious_db < 0:
@@ -69,9 +68,9 @@ def margins_of(outlook: dict[str, Any], link: Link) -> Margins | None:
         )
         return np.asarray(GAS_DB_KM + sum(losses))
 
-    if humidity:
+    if humidity and "dust" not in particles["mg_m3"]:
         caveats.append("Each hour's humidity is taken to be that of a day before.")
-    elif "dust" not in particles["mg_m3"]:
+    elif not humidity and "dust" not in particles["mg_m3"]:
         caveats.append(
             f"The humidity is not known: the air is taken as dry, or {_UNKNOWN_HUMIDITY_PCT}% in the cautious case."
         )

@@ -5,7 +5,6 @@ import unicodedata
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from fsocore.air.hourly import Hourly
 from fsocore.errors import QuestionError, quote
@@ -20,9 +19,9 @@ _KINDS = {
     "dust": r"(?<![a-z])(dust|tsp)(?![a-z])",
 }
 # Such a column follows the particles, but is not their mass.
-_NOT_MASS = re.compile(r"aqi|index|count|number|flag|ratio|aod|optical|depth")
+_NOT_MASS = re.compile(r"(?<![a-z])(aqi|index|counts?|number|flag|ratio|aod|optical|depth|std|sd)(?![a-z])")
 _MG_PER_UNIT = {"ug-m3": 1e-3, "mg-m3": 1.0}
-_USUAL_FINE_SHARE = 0.6
+_USUAL_FINE_SHARE, _LEAST_FINE_SHARE = 0.6, 0.05
 _DEW_POINT = re.compile(r"(dewp(oint)?|dwp|td)(temp(erature)?)?(2m)?(.*)")
 
 
@@ -37,23 +36,33 @@ def particles_of(hourly: Hourly, unit: str | None) -> dict[str, Any] | None:
     """None for a gas. `mg_m3` is how much of each mode goes with one unit of the target, as of the last day."""
     if (kind := kind_of(hourly.target)) is None:
         return None
-    scale, notes = _mg_per_unit(hourly.target, unit), []
+    scale = _mg_per_unit(hourly.target, unit)
+    notes: list[str] = []
     if kind == "dust":
-        return {"mg_m3": {"dust": scale}, "humidity_pct": None, "notes": []}
+        return {"mg_m3": {"dust": scale}, "humidity_pct": _last_days_humidity(hourly, notes), "notes": notes}
     if not unit and "gm3" not in squash(hourly.target):
         notes.append(f"{quote(hourly.target)} is taken to be in µg/m³.")
-    share, other = _USUAL_FINE_SHARE, "pm10" if kind == "pm25" else "pm25"
-    partner = next((name for name in map(str, hourly.measured) if kind_of(name) == other), None)
-    both = hourly.measured[[hourly.target, partner]][-24:].dropna() if partner else pd.DataFrame()
-    if len(both) and (both.sum() > 0).all():
-        sums = {kind: both[hourly.target].sum() * scale, other: both[partner].sum() * _mg_per_unit(str(partner), unit)}
-        share = float(np.clip(sums["pm25"] / sums["pm10"], 0.05, 1))
-        notes.append(f"Fine particles are taken to stay {share:.0%} of PM10, as over the last day.")
+    if (share := _fine_share(hourly, kind, scale)) is None:
+        share = _USUAL_FINE_SHARE
+        notes.append(f"With no usable reading of the other size, fine particles are taken to be {share:.0%} of PM10.")
     else:
-        notes.append(f"With only one size measured, fine particles are taken to be {share:.0%} of PM10.")
+        notes.append(f"Fine particles are taken to stay {share:.0%} of PM10, as over the last day.")
     total = scale / share if kind == "pm25" else scale
     modes = {"fine": total * share, "coarse": total * (1 - share)}
     return {"mg_m3": modes, "humidity_pct": _last_days_humidity(hourly, notes), "notes": notes}
+
+
+def _fine_share(hourly: Hourly, kind: str, scale: float) -> float | None:
+    """From the other size's column. If that names no unit, it has the target's."""
+    other = "pm10" if kind == "pm25" else "pm25"
+    partner = min((name for name in map(str, hourly.measured) if kind_of(name) == other), key=len, default=None)
+    if partner is None:
+        return None
+    both = hourly.measured[[hourly.target, partner]][-24:].dropna().sum()
+    sums = {kind: both[hourly.target] * scale}
+    sums[other] = both[partner] * (_mg_per_unit(partner, None) if "gm3" in squash(partner) else scale)
+    is_likely = _LEAST_FINE_SHARE * sums["pm10"] < sums["pm25"] < 2 * sums["pm10"]
+    return float(min(sums["pm25"] / sums["pm10"], 1)) if is_likely else None
 
 
 def _mg_per_unit(header: str, unit: str | None) -> float:
@@ -71,7 +80,7 @@ def _last_days_humidity(hourly: Hourly, notes: list[str]) -> list[float] | None:
     for name in map(str, hourly.measured):
         values, dew = hourly.measured[name], _DEW_POINT.fullmatch(squash(name))
         column = recognise(f"temperature {dew[6]}" if dew else "temperature" if squash(name) == "t" else name)
-        if column is None or values[-24:].count() < 12:
+        if column is None or not values[-24:].count():
             continue
         quantity, day = "dew_point" if dew else column.quantity, values[-24:].ffill().bfill().to_numpy()
         if quantity == "humidity_pct":

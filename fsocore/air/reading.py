@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from fsocore.air.hourly import TRAIN_SHARE, Hourly
+from fsocore.air.particles import kind_of
 from fsocore.errors import AirError, QuestionError, TableError, quote
 from fsocore.physics.arrays import Flags
 from fsocore.quantities import counted
@@ -18,7 +19,8 @@ from fsocore.weather.columns import recognise
 
 LEAST_TRAINING_HOURS, LEAST_TEST_HOURS = 14 * 24, 48
 MOST_HOURS, MOST_COLUMNS = 30 * 8766, 200
-_MOST_LEVELS = 16
+# A rarer value of a text column is more likely a slip than a category.
+_LEAST_SHARE = 0.02
 _POLLUTANT = re.compile(r"(pm\d|dust|tsp|co|no2|nox|o3|so2|year|day|hour)")
 _UNITS = ("ugm3", "μgm3", "mgm3", "ppm", "ppb")
 
@@ -58,6 +60,9 @@ def read_hourly(
             raise _unusable(table, header, header in time_headers)
         if np.isnan(numbers[header][is_sound]).all():
             raise _unusable(table, header, False)
+        if kind_of(header) and (negative := int((numbers[header] < 0).sum())):
+            numbers[header] = np.where(numbers[header] < 0, np.nan, numbers[header])
+            notes[header].append(f"A negative mass counts as missing, in {counted(negative, 'row')}.")
         labels = _labels(table, [name for name, own in columns.items() if own is None], is_early)
         rows = pd.DataFrame(numbers | labels).set_axis(pd.DatetimeIndex(times))[is_sound]
         measured = _on_the_hour(rows, header)
@@ -66,6 +71,8 @@ def read_hourly(
         for others in [sum(bool(own) for name, own in notes.items() if name != header)]
         if others
     ]
+    if (unread_h := (rows.index.max() - measured.index[-1]) // pd.Timedelta(hours=1)) > 0:
+        said.append(f"The last reading of {quote(header)} is {counted(unread_h, 'hour')} before the table's end.")
     if not is_sound.all():
         line = table.lines[np.argmin(is_sound)]
         said.append(
@@ -106,9 +113,10 @@ def _labels(table: Table, headers: list[str], is_early: Flags) -> dict[str, np.n
     found: dict[str, np.ndarray] = {}
     for header in headers:
         cells = table.cells[header].str.strip().str.upper().mask(is_missing(table.cells[header]))
-        levels = sorted(cells[is_early].dropna().unique())
-        if 1 < len(levels) <= _MOST_LEVELS + 1:
-            found |= {f"{header} = {own}": np.where(cells.isna(), np.nan, cells == own) for own in levels}
+        shares = cells[is_early].value_counts(normalize=True)
+        levels = sorted(shares.index[shares >= _LEAST_SHARE])
+        if len(levels) > 1 and shares[levels].sum() > 0.9:
+            found |= {f"{header} = {own}": np.where(cells.isin(levels), cells == own, np.nan) for own in levels}
     return found
 
 

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from functools import partial
+from threading import Lock
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +17,8 @@ from fsocore.physics.arrays import Floats
 from fsocore.runs.cluster import Mapper
 
 _NO_HOURS = np.zeros(0, int)
+# A Dask worker's threads would share a traced network, and Keras's seed.
+_one_at_a_time = Lock()
 
 
 class Tuned(NamedTuple):
@@ -29,8 +32,9 @@ class Tuned(NamedTuple):
 def _timed(candidate: Candidate) -> tuple[float, Floats, float]:
     from fsocore.air.lstm import train_candidate
 
-    started = time.perf_counter()
-    return *train_candidate(candidate), time.perf_counter() - started
+    with _one_at_a_time:
+        started = time.perf_counter()
+        return *train_candidate(candidate), time.perf_counter() - started
 
 
 class Tuner:

@@ -77,7 +77,10 @@ def findings(manifest: dict[str, Any]) -> list[str]:
         )
         changes = sorted(-100 * own["skill"] for own in pairs)
         span = " to ".join(dict.fromkeys(f"{own:+.1f}%" for own in (changes[0], changes[-1])))
-        rivals = "no tuning or random search" if what == "goose" else "the same LSTMs without it"
+        rivals = "the same LSTMs without it"
+        if what == "goose":
+            kinds = sorted({"random search" if "random" in own["against"] else "no tuning" for own in pairs})
+            rivals, subject = " or ".join(kinds), subject if "random search" in kinds else "Tuning by the goose (GGO)"
         lines.append(
             f"{subject} {verdict} here. Against {rivals}, it changed the test RMSE by {span}: significantly for the "
             f"better in {better} of {counted(len(pairs), 'comparison')}, and for the worse in {worse}."
@@ -157,11 +160,13 @@ def race(compared: dict[str, Any]) -> Sheet:
 def race_line(compared: dict[str, Any], reference: str = "") -> str:
     methods = compared["methods"]
     if compared["repeats"] < 2:
-        return "One run of each cannot show which is better. Six or more repeats allow the ANOVA and Wilcoxon tests."
+        return "One run of each cannot show which is better. Eight repeats allow the ANOVA and Wilcoxon tests."
     words = f"{compared['repeats']} runs of each, at equal budgets; lower is better."
     if compared["anova_p"] is not None:
         words += f" ANOVA: F = {compared['anova_f']:.1f}, {_p(compared['anova_p'])}."
-    if goose := next((own for own in methods if own["name"] == "ggo"), None):
+    if (len(methods) - 1) * 2 ** (1 - compared["repeats"]) >= _SIGNIFICANT_BELOW:
+        words += " These are too few runs for Wilcoxon's test to tell any pair apart."
+    elif goose := next((own for own in methods if own["name"] == "ggo"), None):
         sure = [own for own in methods if (own["wilcoxon_p"] or 1) < _SIGNIFICANT_BELOW]
         beaten, beating = (
             ", ".join(OPTIMISERS[own["name"]] for own in sure if sign * (own["median"] - goose["median"]) > 0) or "none"

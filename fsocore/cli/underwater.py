@@ -64,6 +64,7 @@ def simulate(out: Path | None, as_json: bool, **flags: Any) -> None:
     if len(cells) > _MOST_ROWS_SHOWN:
         lines.append(f"These are the first {_MOST_ROWS_SHOWN} of {len(cells):,} cells. --out and --json give all.")
     last = cells[-1]
+    lines += [sheets.delay_line(result.as_dict())] if len(cells) == 1 else []
     lines += [
         f"Transmittance of the whole plane at {last['length_m']:g} m: "
         f"{sheets.with_error(last['transmittance'], last['transmittance_stderr'])}. "

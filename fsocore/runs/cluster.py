@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -26,8 +27,7 @@ def workers(jobs: int | None, scheduler: str | None, log: Path | None = None) ->
     """
     with ExitStack() as stack:
         if scheduler:
-            client = stack.enter_context(_connect(scheduler))
-            stack.enter_context(parallel_config("dask", client=client, wait_for_workers_timeout=_CONNECT_S))
+            stack.enter_context(_on_cluster(scheduler))
         elif log:
             jobs = jobs or worker_count()
             own = {"initializer": settle_alone, "initargs": (os.getpid(), log), "inner_max_num_threads": 1}
@@ -39,6 +39,20 @@ def workers(jobs: int | None, scheduler: str | None, log: Path | None = None) ->
             yield lambda work, tasks: parallel(map(delayed(work), tasks))
         except TerminatedWorkerError as error:
             raise RunError("A worker crashed, perhaps for lack of memory. Try fewer with --jobs.") from error
+
+
+@contextmanager
+def _on_cluster(address: str) -> Iterator[None]:
+    with _connect(address) as client, parallel_config("dask", client=client) as config:
+        from distributed import KilledWorker
+
+        # Counting one thread in all, joblib would do the work here instead.
+        threads = max(sum(client.nthreads().values()), 2)
+        config["backend"].effective_n_jobs = lambda _: threads
+        try:
+            yield
+        except (CancelledError, KilledWorker) as error:
+            raise RunError(f"The cluster at {quote(address, 100)} failed ({quote(error, 200)}).") from error
 
 
 def _connect(address: str) -> Any:

@@ -106,13 +106,13 @@ def apply(change: Callable[[Scenario], Scenario], place: str = "page", source: s
 
 
 def attempt(action: Callable[[], object], lead: str = "") -> None:
-    """Do something that leaves the scenario alone, or leave the reason why not for `show_problems`."""
+    """Do something, or leave the reason why not for `show_problems`."""
 
-    def unchanged(current: Scenario) -> Scenario:
+    def after_action(_: Scenario) -> Scenario:
         action()
-        return current
+        return scenario()
 
-    apply(unchanged, lead=lead)
+    apply(after_action, lead=lead)
 
 
 def update(place: str = "page", /, **values: Any) -> None:

@@ -84,11 +84,7 @@ def _charts(link: UnderwaterLink, curve: Curve, plan: UnderwaterPlan | None, poi
         point, corners = point or _quick(link), photon_paths(link.channel, link.length_m)
     with place:
         chart_grid([paths_chart(link, corners), *([] if point["too_noisy"] else [impulse_chart(point)])], "photons")
-        delays = (
-            sheets.with_error(point[f"{name}_ns"], point[f"{name}_stderr_ns"], "ns")
-            for name in ("mean_delay", "delay_spread")
-        )
-        words = "From {:,} simulated photons. Mean delay: {}. RMS delay spread: {}.".format(point["photons"], *delays)
+        words = f"From {point['photons']:,} simulated photons. {sheets.delay_line(point)}"
         st.caption(f"{words} The water is uniform and still, the terminals are aligned, and there is no daylight.")
     with st.container(horizontal=True):
         columns = {"length_m": curve.lengths_m, "path_loss_db": curve.loss_db, "source": curve.source}

@@ -39,7 +39,7 @@ def _typed(value: Any) -> Any:
     try:
         return float(value)
     except ValueError:
-        return value
+        return value.strip().lower()
 
 
 def _change(name: str, value: Any) -> None:

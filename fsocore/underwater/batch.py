@@ -50,6 +50,7 @@ class Sums(NamedTuple):
     planes: Floats  # [length, sum or squares, transmitted then the delay bins]
     moments: Floats  # [length, radius, field of view, power of the detour]
     products: Floats  # The same, with the last axis twice.
+    fourths: Floats  # Of the second moment without its absorption, which would underflow. They show a heavy tail.
 
     def plus(self, other: Self) -> Self:
         return type(self)(*map(np.add, self, other))
@@ -74,7 +75,7 @@ def run_batch(task: Task) -> Sums:
     edges = device.put(task.radii_m**2), device.put(sines**2)
     bank, spare = _banks(task.device, count * size)
     totals = device.zeros((count, 2), np.float64)
-    by_length: list[tuple[Floats, Floats, Floats]] = []
+    by_length: list[tuple[Floats, ...]] = []
 
     def key(use: int) -> np.uint64:
         return key_from(task.seed, use, task.islands.start * size)
@@ -87,7 +88,7 @@ def run_batch(task: Task) -> Sums:
         if row[TOP] == task.lengths_m[len(by_length)]:
             scores = device.zeros((count, FIRST_CELL + 3 * grid[0] * grid[1]), np.float64)
             device.score(*bank, size, *edges, scores)
-            by_length.append(_summed(device.fetch(scores), grid))
+            by_length.append(_summed(device.fetch(scores), grid, np.exp(channel.absorption_per_m * row[TOP])))
         if number < len(task.stages):
             device.resample(*bank, size, stage, key(2 * number + 1), *spare)
             bank, spare = spare, bank
@@ -105,9 +106,13 @@ def _banks(name: str, photons: int) -> list[tuple[Any, Any]]:
     return list(_kept.banks)
 
 
-def _summed(scores: Floats, grid: tuple[int, int]) -> tuple[Floats, Floats, Floats]:
+def _summed(scores: Floats, grid: tuple[int, int], gain: float) -> tuple[Floats, ...]:
     cells = scores[:, FIRST_CELL:].reshape(-1, *grid, 3).cumsum(axis=1).cumsum(axis=2)
-    return _with_squares(scores[:, :FIRST_CELL]), cells.sum(axis=0), np.einsum("nrfi,nrfj->rfij", cells, cells)
+    products, fourths = (
+        np.einsum("nrfi,nrfj->rfij", cells, cells),
+        np.square(np.square(gain * cells[..., 2])).sum(axis=0),
+    )
+    return _with_squares(scores[:, :FIRST_CELL]), cells.sum(axis=0), products, fourths
 
 
 def _with_squares(values: Floats) -> Floats:

@@ -15,6 +15,8 @@ from fsocore.underwater.result import NOISY_FROM, Estimate, Simulation
 
 # With fewer scattered photons than this behind it, a scatter says little about the error.
 _FEW = 10
+# Where a few long detours outweigh the rest, delays scatter between seeds by about this much more than it seems.
+_RAGGED_WIDENING = 2.0
 _EVERYTHING = np.array(1e9), np.array(180.0)
 
 
@@ -47,7 +49,9 @@ def summarise(request: Request, sums: Sums, direct: Direct, device: str, seconds
     planes, plane_errors = _mean_and_error(sums.planes[:, 0], sums.planes[:, 1], sums.islands)
     planes += direct.planes
     received, received_error, are_few = received_power(request, sums, direct)
-    mean_delay, delay_spread = _delays(sums, direct, are_few)
+    gain = np.exp(request.channel.absorption_per_m * request.lengths_m)[:, None, None]
+    is_ragged = (gain * (gain * sums.products[..., 2, 2])) ** 2 < _FEW * sums.fourths
+    mean_delay, delay_spread = _delays(sums, direct, are_few, np.where(is_ragged, _RAGGED_WIDENING, 1.0))
     return Simulation(
         request,
         received=_trusted(received, received_error),
@@ -63,7 +67,7 @@ def summarise(request: Request, sums: Sums, direct: Direct, device: str, seconds
     )
 
 
-def _delays(sums: Sums, direct: Direct, are_few: NDArray[np.bool_]) -> tuple[Estimate, Estimate]:
+def _delays(sums: Sums, direct: Direct, are_few: NDArray[np.bool_], widening: Floats) -> tuple[Estimate, Estimate]:
     """Ratios of moments, with errors by the delta method."""
     scattered = sums.moments / sums.islands
     covariance = (sums.products / sums.islands - scattered[..., None] * scattered[..., None, :]) / (sums.islands - 1)
@@ -73,7 +77,7 @@ def _delays(sums: Sums, direct: Direct, are_few: NDArray[np.bool_]) -> tuple[Est
         gradient = np.stack(slopes, axis=-1) / power[..., None]
         variance = np.maximum(np.einsum("...i,...ij,...j", gradient, covariance, gradient), 0)
         # A delay within float32's rounding of zero has no meaningful relative error.
-        value_ns, error_ns = np.where(are_few, np.nan, NS_PER_M * value_m), NS_PER_M * np.sqrt(variance)
+        value_ns, error_ns = np.where(are_few, np.nan, NS_PER_M * value_m), NS_PER_M * widening * np.sqrt(variance)
         is_sound = error_ns <= NOISY_FROM * value_ns + 1e-6
         return Estimate(np.where(is_sound, value_ns, np.nan), np.where(is_sound, error_ns, np.nan))
 

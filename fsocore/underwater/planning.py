@@ -1,6 +1,5 @@
 """A link's loss, margin and range: from the pruned network where it was tested, and otherwise by simulation."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
@@ -12,7 +11,7 @@ from fsocore.physics.arrays import Floats
 from fsocore.quantities import UNDERWATER, significant
 from fsocore.underwater.channel import DB_PER_NEPER
 from fsocore.underwater.link import UnderwaterLink
-from fsocore.underwater.request import MOST_DEPTH, Request
+from fsocore.underwater.request import MOST_DEPTH, Request, affordable
 from fsocore.underwater.surrogate import SCOPES, SHORTEST_M, surrogate_for
 
 CHECK_PRECISION_PCT = 2.0
@@ -142,6 +141,7 @@ def loss_curve(link: UnderwaterLink, photons: int = 128_000) -> Curve:
         UNDERWATER["length_m"].high,
     )
     lengths_m = np.maximum(longest_m * np.linspace(0.1, 1, 24) ** 2, UNDERWATER["length_m"].low)
+    photons = affordable(channel, longest_m, 200 * photons, photons)
     request = Request.of(channel, lengths_m, link.radius_m, link.fov_deg, photons)
     received = run_request(request, device="cpu").received.value[:, 0, 0]
     is_sound = np.logical_and.accumulate(~np.isnan(received))
@@ -150,8 +150,7 @@ def loss_curve(link: UnderwaterLink, photons: int = 128_000) -> Curve:
 
 def quick_photons(link: UnderwaterLink) -> int:
     """About a fifth of a second's worth."""
-    steps = 20 + link.channel.attenuation_per_m * link.length_m
-    return 32_000 * min(8, math.ceil(500 / steps))
+    return affordable(link.channel, link.length_m, 2e7, 256_000)
 
 
 def _network_db(link: UnderwaterLink, lengths_m: Floats) -> Floats:

@@ -15,6 +15,7 @@ from fsocore.underwater.channel import Channel
 USUAL_RADIUS_M, USUAL_FOV_DEG = 0.15, 25.0
 USUAL_PRECISION_PCT, USUAL_MOST_PHOTONS = 1.0, 30_000_000
 MOST_DEPTH = 300
+_USUAL_MOST_STEPS = 1e10
 _MOST_VALUES = {"length_m": 200, "radius_m": 50, "fov_deg": 50}
 _MOST_CELLS = 20_000
 
@@ -53,12 +54,14 @@ class Request:
             )
         if photons is None and precision_pct is None:
             precision_pct = USUAL_PRECISION_PCT
+        if photons is None:
+            photons = affordable(channel, axes[0][-1], _USUAL_MOST_STEPS, USUAL_MOST_PHOTONS)
         return cls(
             channel,
             axes[0],
             axes[1],
             axes[2],
-            int(PHOTONS.check(USUAL_MOST_PHOTONS if photons is None else photons)),
+            int(PHOTONS.check(photons)),
             None if precision_pct is None else PRECISION.check(precision_pct),
             WEIGHTING.check(weighting),
             int(SEED.check(seed)),
@@ -72,6 +75,14 @@ class Request:
     @property
     def islands(self) -> int:
         return math.ceil(self.photons / self.island_photons)
+
+
+def affordable(channel: Channel, length_m: float, steps: float, most: int) -> int:
+    """How many photons take about this many steps. Where little is absorbed, one wanders for long."""
+    turning_per_m = channel.scattering_per_m * (1 - channel.asymmetry)
+    wandering = min(turning_per_m * length_m, math.sqrt(turning_per_m / max(channel.absorption_per_m, 1e-12)))
+    each = 20 + channel.attenuation_per_m * length_m * max(2 * wandering, 1)
+    return int(np.clip(round(steps / each, -3), PHOTONS.low, most))
 
 
 def _axis(name: str, given: Any) -> Floats:

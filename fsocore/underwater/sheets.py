@@ -1,5 +1,6 @@
 """Underwater results as tables."""
 
+from itertools import accumulate
 from typing import Any
 
 from fsocore.quantities import significant
@@ -36,6 +37,20 @@ def cells(found: list[dict[str, Any]]) -> Sheet:
         for cell in found
     ]
     return Sheet("Cells", fields, rows)
+
+
+def delay_line(point: dict[str, Any]) -> str:
+    mean, spread = (
+        with_error(point[f"{own}_ns"], point[f"{own}_stderr_ns"], "ns") for own in ("mean_delay", "delay_spread")
+    )
+    words, impulse = f"Mean delay: {mean}. RMS delay spread: {spread}.", impulse_columns(point)
+    # Without its noisy bins, so that this is a bound. Rare long detours, which make the spread noisy, do not move it.
+    for end_ns, arrived in zip(
+        impulse["to_ns"], accumulate(own or 0 for own in impulse["received_fraction"]), strict=True
+    ):
+        if end_ns and not point["too_noisy"] and arrived >= 0.9 * point["received_fraction"]:
+            return f"90% of the power arrives within {significant(end_ns, 2)} ns. {words}"
+    return words
 
 
 def impulse_columns(point: dict[str, Any]) -> dict[str, Any]:

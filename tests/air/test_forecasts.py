@@ -55,12 +55,12 @@ def test_altering_the_future_changes_no_earlier_forecast(tiny_budget):
 def test_a_cluster_trains_the_same_candidates(tiny_budget):
     table = station_table()
     here = evaluate_air(table, NO2, 1, "lstm,ggo-lstm", jobs=1, repeats=2)
-    with dask_cluster() as (address, _):
+    with dask_cluster(1, threads=2) as (address, *_):
         there = evaluate_air(table, NO2, 1, "lstm,ggo-lstm", scheduler=address, repeats=2)
     assert there.models["ggo-lstm"]["rmse"] == pytest.approx(here.models["ggo-lstm"]["rmse"], rel=1e-3)
     assert here.models["ggo-lstm"]["skill"] > 0
     assert len(here.manifest["searches"][0]["methods"][0]["values"]) == 2
-    assert sheets.findings(here.manifest)[0].startswith("The goose")
+    assert "Against no tuning, it" in sheets.findings(here.manifest)[0]
 
 
 def test_only_measured_hours_are_scored_and_the_scores_follow_from_them(run_json, run, tmp_path):
@@ -130,4 +130,9 @@ def test_the_shipped_example_is_current_and_its_charts_are_valid():
     [((0.1, 0.2), 0.001, "(GGO) helped"), ((0.1, 0.2), 0.04, "did not help"), ((0.1, -0.2), 0.001, "not reliably")],
 )
 def test_help_is_claimed_only_where_it_is_significant(skills, p, words):
-    assert words in sheets.findings({"contrasts": [{"of": "goose", "skill": own, "p": p} for own in skills]})[0]
+    assert (
+        words
+        in sheets.findings(
+            {"contrasts": [{"of": "goose", "against": "random-lstm", "skill": own, "p": p} for own in skills]}
+        )[0]
+    )

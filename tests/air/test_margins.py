@@ -54,7 +54,7 @@ def test_the_sizes_and_the_humidity_come_from_the_record():
         (50, 2, 50, "up", "cautious case"),
         (50, 2, 99, "marginal", "fog"),
         (300, 5, 50, "marginal", "dB short"),
-        (1500, 1, 50, "down", "24 of the next"),
+        (1500, 1, 50, "down", "24 of the 24"),
     ],
 )
 def test_the_verdict(amount, spread, humidity, verdict, words):
@@ -64,9 +64,21 @@ def test_the_verdict(amount, spread, humidity, verdict, words):
 
 def test_only_a_mass_of_particles_is_converted(run_json, tmp_path):
     kinds = {"PM₂.₅": "pm25", "pm2_5_atm": "pm25", "pm25": "pm25", "PM10 (ug/m3)": "pm10", "TSP": "dust"}
+    kinds |= {"PM10 concentration": "pm10", "dust_concentration": "dust", "Kern County PM2.5": "pm25", "pm25_std": None}
     kinds |= dict.fromkeys(["CO(GT)", "pm1.0", "pm1_0", "PM2.5 AQI", "industry", "sensor_1", "pm100"])
     assert {header: kind_of(header) for header in kinds} == kinds
     station_table().to_csv(tmp_path / "station.csv", index=False)
     found = run_json("air", "forecast", tmp_path / "station.csv", "--target", NO2)
     assert found["verdict"] is None and len(found["hours"]) == 24 and "margin_db" not in found["hours"][0]
     assert found["hours"][0]["time"] == "2025-01-31T00:00:00"
+
+
+def test_a_doubtful_second_size_never_flatters_the_link():
+    labelled = outlook({"pm10 (mg/m3)": 3, "pm25 (mg/m3)": 2}, 3)["particles"]["mg_m3"]
+    assert outlook({"pm10 (mg/m3)": 3, "pm25_raw_volts": 0.001, "pm25": 2}, 3)["particles"]["mg_m3"] == labelled
+    assert outlook({"pm10": 3000, "pm25": 2}, 3)["particles"]["mg_m3"]["fine"] == pytest.approx(0.6e-3)
+
+
+@pytest.mark.parametrize("target", ["pm25", "dust_ug_m3"])
+def test_one_damp_hour_in_the_last_day_is_enough_to_doubt(target):
+    assert margins_of(outlook({target: 1, "RH": [99] * 8 + [None] * 22}, 10), Link()).verdict == "marginal"

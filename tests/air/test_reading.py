@@ -62,3 +62,10 @@ def test_what_cannot_be_forecast_is_refused_with_what_is_needed(run, tmp_path, e
     result = run("air", "evaluate", tmp_path / "station.csv", "--target", target)
     assert (result.exit_code, result.stdout) == (2, "") and words in result.stderr
     assert not empty_home.exists()
+
+
+def test_a_record_ends_at_its_last_real_reading():
+    table = station_table().ffill()
+    table.loc[717:, PM10] = -1
+    hourly = read_hourly(table, PM10)
+    assert len(hourly) == 717 and "negative mass" in hourly.notes[0] and "3 hours before" in hourly.notes[1]

@@ -1,12 +1,15 @@
 import io
 import re
+from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect
 from pypdf import PdfReader
 
+from fsocore import Link, Models, open_network, plan_network, write_report
 from tests.browser import harness
 from tests.browser.test_study_pages import button, choose
+from tests.faults.stored import FORMAT_1
 from tests.network.test_files import NAMES
 from tests.weather.archives import ARCHIVES
 
@@ -112,3 +115,15 @@ def test_the_availability_page_has_the_same_radio(address, visit):
     expect(page.get_by_role("cell", name="On the backup radio")).to_be_visible()
     expect(page).to_have_url(re.compile("radio_ghz=80"))
     expect(alerts(visit(page.url, 7))).to_contain_text("with its radio")
+
+
+def test_a_saved_projects_link_and_models_become_the_sessions(address, visit, tmp_path):
+    saved = replace(
+        open_network(FORMAT_1 / "project.fsonet"), link=Link(power_dbm=13), models=Models(rain_model="japan")
+    )
+    write_report(plan_network(saved), tmp_path / "saved.fsonet")
+    page = visit(address + "/network", 2)
+    page.get_by_test_id("stSidebar").locator("input[type=file]").first.set_input_files(tmp_path / "saved.fsonet")
+    expect(page.get_by_text("of 2 links").first).to_be_visible()
+    harness.go_to(page, "Planner")
+    expect(page).to_have_url(re.compile("(?=.*power_dbm=13)(?=.*rain_model=japan)"))

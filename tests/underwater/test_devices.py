@@ -8,6 +8,7 @@ import pytest
 from numba import types
 
 from fsocore import FsoError, simulate_underwater
+from fsocore.runs.cluster import workers
 from fsocore.runs.machine import gpu_name
 from tests.cluster import dask_cluster
 
@@ -55,13 +56,21 @@ def test_without_a_gpu_cuda_is_refused_and_the_default_is_the_cpu():
 
 def test_a_cluster_that_loses_a_worker_gives_the_same_result():
     killed_at = []
-    with dask_cluster() as (address, workers):
+    with dask_cluster() as (address, processes, _):
 
         def kill_one(share):
             if share > 0.1 and not killed_at:
-                workers[0].kill()
+                processes[0].kill()
                 killed_at.append(share)
 
         spread = simulate_underwater(*GRID, photons=6e6, scheduler=address, on_progress=kill_one)
     assert killed_at[0] < 0.5
     assert spread.cells() == simulate_underwater(*GRID, photons=6e6, device="cpu").cells()
+
+
+def test_a_lone_worker_gets_the_work_and_a_lost_scheduler_is_a_clear_error():
+    with dask_cluster(1) as (address, (worker,), cluster):
+        with workers(None, address) as spread:
+            assert set(spread(lambda _: os.getpid(), range(3))) == {worker.pid}
+        with pytest.raises(FsoError, match="cluster"):
+            simulate_underwater(*GRID, photons=1e8, scheduler=address, on_progress=lambda _: cluster.close())
