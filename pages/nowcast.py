@@ -6,7 +6,7 @@ from fsocore.nowcast.store import SHELF
 from fsocore.ui import nowcast, nowcast_runs, run_choice, state
 from fsocore.ui.link_panel import link_panel
 
-st.subheader("Nowcast: will the link drop soon?", anchor=False)
+st.subheader("Fog nowcast: will the link drop soon?", anchor=False)
 link_panel()
 body = st.container()
 with st.sidebar:

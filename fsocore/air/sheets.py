@@ -1,5 +1,6 @@
 """An air-quality run in words and tables."""
 
+import re
 from typing import Any
 
 from fsocore.air.catalogue import BASELINES, MODELS, OPTIMISERS
@@ -10,7 +11,8 @@ _SIGNIFICANT_BELOW = 0.05
 METHOD = (
     "Skill is 1 − RMSE / persistence's RMSE, and persistence repeats the last reading. MBE is the mean error, "
     "RRMSE the RMSE over the mean, NSE the Nash-Sutcliffe efficiency and WI Willmott's index; R² is r squared. "
-    "An LSTM's fit time adds up all the networks that its search trained."
+    "An LSTM is the paper's neural network, named here for the optimiser that tuned it: greylag goose (GGO), particle "
+    "swarm (PSO), grey wolf (GWO) or whale (WOA). Its fit time adds up all the networks that its search trained."
 )
 SCORES_MEAN = (
     "SDR weighs a signal against all of its error, ISR against the error in its size, and SAR against what no true "
@@ -21,6 +23,12 @@ NO_CONVERSION = "Only PM2.5, PM10 and dust are turned into a link's margin: a ga
 
 def _figure(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 1000 else significant(value)
+
+
+def amount(value: float, header: str) -> str:
+    """With the unit of mass that the column's header names, if any."""
+    unit = re.search(r"[mµμu]g/m[3³]", header)
+    return _figure(value) + (f" {unit[0]}" if unit else "")
 
 
 def _p(value: float) -> str:

@@ -14,7 +14,7 @@ from fsocore.air.settings import Settings
 from fsocore.errors import AirError
 from fsocore.runs import jobs
 from fsocore.runs.machine import hardware, library_versions
-from fsocore.runs.store import Run, damaged, new_run, writing
+from fsocore.runs.store import Run, new_run, writing
 from fsocore.tables.read import Source
 
 SHELF = "air"
@@ -36,10 +36,7 @@ class AirStudy:
     @cached_property
     def predictions(self) -> pd.DataFrame:
         """Every test forecast, with `low` and `high` for our model's interval."""
-        try:
-            return pd.read_parquet(self.run.folder / "predictions.parquet")
-        except (OSError, ValueError) as error:
-            raise damaged(self.run.id, error) from error
+        return self.run.predictions()
 
 
 def about(hourly: Hourly) -> dict[str, Any]:

@@ -111,4 +111,8 @@ def convergence_chart(title: str, measure: str, compared: dict[str, Any], refere
             style.line(reference, rounds[[0, -1]], np.full(2, compared["reference"]), style.PHYSICS, 1.5, "dash")
         )
     x_axis = axis("Iteration", **({"dtick": 1} if len(rounds) < 10 else {}))
-    return figure(title, traces, _HEIGHT, xaxis=x_axis, yaxis=axis(measure, hoverformat=".4~r"))
+    y_axis = axis(measure, hoverformat=".4~r")
+    if len(rounds) > 10:  # The random start can be a hundred times worse than the end, and would flatten the rest.
+        later = np.concatenate([own["y"][len(own["y"]) // 10 :] for own in traces])
+        y_axis["range"] = [float(later.min() - 0.05 * np.ptp(later)), float(later.max() + 0.05 * np.ptp(later))]
+    return figure(title, traces, _HEIGHT, xaxis=x_axis, yaxis=y_axis)

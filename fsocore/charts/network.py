@@ -75,7 +75,7 @@ def network_map(network: Network, chosen: LinkResult | None = None, with_tiles: 
         labels = {
             "text": [style.tick(site, 0, 28) for site in sites],
             "textposition": "top center" if with_tiles else [_clear_side(site, network) for site in sites],
-        }
+        } | ({} if with_tiles else {"cliponaxis": False})
         traces.append(
             trace(
                 "Sites", list(sites.values()), mode="markers+text", marker={"size": 9, "color": style.NEUTRAL}, **labels

@@ -21,10 +21,10 @@ def source_charts(sources: dict[str, Any], end: str) -> list[go.Figure]:
         for at, own in enumerate(np.array(drawn["recent_sources"]).T)
     ]
     denoised = [
-        in_time("Measured", times, drawn["recent_measured"], style.PHYSICS, 1.5),
+        in_time("Measured", times, drawn["recent_measured"], style.PHYSICS, 4),
         in_time("From the sources alone", times, drawn["recent_denoised"], style.MODEL, 1.5),
     ]
-    labels = [style.tick(name, at, 14) for at, name in enumerate(sources["columns"])]
+    labels = [style.tick(name.partition(" (")[0], at, 14) for at, name in enumerate(sources["columns"])]
     mixing = [
         style.bars(f"Source {at + 1}", labels, own, style.SERIES[at % len(style.SERIES)])
         for at, own in enumerate(sources["mixing"])

@@ -28,24 +28,18 @@ _READING = ["date_order", "decimal"]
 def _table_options(written: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         command = json_option(options([DATE_ORDER, DECIMAL])(command))
-        command = click.option("--out", type=Path, metavar="FILE", callback=_checked, help=f"Write {written}.")(command)
+        command = click.option("--out", type=Path, metavar="FILE", help=f"Write {written}.")(command)
         command = click.option("--target", metavar="COLUMN", help="The pollutant.")(command)
         return click.argument("file", type=click.Path(path_type=Path))(command)
 
     return decorate
 
 
-def _checked(_: click.Context, __: click.Parameter, out: Path | None) -> Path | None:
+def _check_out(file: Path, out: Path | None) -> None:
     from fsocore.tables.export import check_table_path
 
     if out:
-        check_table_path(out)
-    return out
-
-
-def _spare(file: Path, out: Path | None) -> None:
-    if out and out.exists() and file.exists() and out.samefile(file):
-        raise click.UsageError("--out names the input file, which would be lost. Give another name.")
+        check_table_path(out, file)
 
 
 def _say(text: str) -> None:
@@ -79,7 +73,7 @@ def evaluate(file: Path, target: str | None, out: Path | None, as_json: bool, **
     from fsocore.air.settings import Settings
     from fsocore.runs.workers import worker_count
 
-    _spare(file, out)
+    _check_out(file, out)
     given = take(flags, flags.keys() - _READING)
     settings, hourly = Settings(**given), read_hourly(file, target, **take(flags, _READING))
     if seconds := estimated_s(
@@ -113,7 +107,7 @@ def forecast(file: Path, target: str | None, out: Path | None, as_json: bool, **
     """
     import pandas as pd
 
-    _spare(file, out)
+    _check_out(file, out)
     found = fsocore.forecast_air(file, target, link_from(flags), **take(flags, ["unit", *_READING]))
     if out:
         fsocore.write_table(pd.DataFrame(found["hours"]), out)
@@ -133,7 +127,7 @@ def separate(file: Path, target: str | None, out: Path | None, as_json: bool, **
 
     Example: fsocore air separate station.csv --target pm2.5 --out sources.csv
     """
-    _spare(file, out)
+    _check_out(file, out)
     found = fsocore.separate_air(file, target, **take(flags, flags))
     table = found.pop("table")
     if out:

@@ -7,7 +7,7 @@ import click
 
 import fsocore
 from fsocore.cli.options import json_option, link_from, link_options, models_from, options, print_json, take
-from fsocore.errors import TableError, quote
+from fsocore.errors import quote
 from fsocore.quantities import DATE_ORDER, DECIMAL, VISIBILITY_KIND, VISIBILITY_UNIT
 from fsocore.tables.export import check_table_path, write_table
 
@@ -27,9 +27,7 @@ def predict(file: Path, out: Path | None, as_json: bool, **flags: Any) -> None:
     the Iowa Environmental Mesonet. Without --out, only the summary is printed.
     """
     if out:
-        check_table_path(out)
-        if out.exists() and file.exists() and out.samefile(file):
-            raise TableError(f"--out would overwrite the input {quote(file.name)}. Choose another name.")
+        check_table_path(out, file)
     reading = {rule.name: rule.check(flags[rule.name]) for rule in _READING_RULES if take(flags, [rule.name])}
     result = fsocore.predict(file, link_from(flags), models_from(flags), model=flags["model"], **reading)
     if out:

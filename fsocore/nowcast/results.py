@@ -52,10 +52,7 @@ class Evaluation:
     @cached_property
     def predictions(self) -> pd.DataFrame:
         """A row for each test forecast, by the time of its issue, with a column for each model."""
-        try:
-            return pd.read_parquet(self.run.folder / "predictions.parquet")
-        except DAMAGE as error:
-            raise damaged(self.run.id, error) from error
+        return self.run.predictions()
 
     @cached_property
     def series(self) -> Series:

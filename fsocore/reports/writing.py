@@ -7,7 +7,7 @@ from typing import Any
 
 from fsocore.availability.result import Availability
 from fsocore.errors import TableError, quote
-from fsocore.tables.export import replacing
+from fsocore.tables.export import check_spares, replacing
 
 Documents = Mapping[str, Callable[[Any], bytes]]
 
@@ -17,8 +17,7 @@ def check_endings(paths: Iterable[Path], documents: Documents, inputs: Iterable[
     for path in paths:
         if _ending(path) not in documents:
             raise TableError(f"Cannot write {quote(path.name)}. End its name with {' or '.join(documents)}.")
-        if path.exists() and any(map(path.samefile, sources)):
-            raise TableError(f"That would overwrite the input {quote(path.name)}. Choose another name.")
+        check_spares(path, sources)
 
 
 def write_all(result: Any, paths: Iterable[Path], documents: Documents) -> None:

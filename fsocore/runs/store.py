@@ -10,12 +10,15 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from filelock import FileLock, Timeout
 
 from fsocore.errors import RunError, quote
 from fsocore.paths import MODELS_STORE, home
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 FORMAT_VERSION = 1
 RECORDED = MODELS_STORE / "runs"
@@ -87,6 +90,14 @@ class Run:
     @property
     def cancel_is_asked(self) -> bool:
         return self._has("cancel")
+
+    def predictions(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        try:
+            return pd.read_parquet(self.folder / "predictions.parquet")
+        except (OSError, ValueError) as error:
+            raise damaged(self.id, error) from error
 
     def lock(self) -> FileLock:
         return FileLock(self.folder / "lock")

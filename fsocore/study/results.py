@@ -62,12 +62,7 @@ class Study:
     @cached_property
     def predictions(self) -> "pd.DataFrame":
         """The test rows: `actual`, a column for each model, and `regime` and `time` where known."""
-        import pandas as pd
-
-        try:
-            return pd.read_parquet(self.run.folder / "predictions.parquet")
-        except (OSError, ValueError) as error:
-            raise damaged(self.run.id, error) from error
+        return self.run.predictions()
 
     def p_value(self, first: str, second: str) -> float | None:
         """Adjusted for comparing `first` with every other model."""

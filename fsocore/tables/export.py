@@ -1,7 +1,7 @@
 """Writing files whole or not at all, with users' text kept as text in a spreadsheet."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -33,7 +33,13 @@ def replacing(path: Path) -> Iterator[Path]:
             draft.unlink()
 
 
-def check_table_path(path: Path) -> None:
+def check_spares(path: Path, sources: Iterable[Path]) -> None:
+    if path.exists() and any(source.exists() and path.samefile(source) for source in sources):
+        raise TableError(f"That would overwrite the input {quote(path.name)}. Choose another name.")
+
+
+def check_table_path(path: Path, *sources: Path) -> None:
+    check_spares(path, sources)
     if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".json"):
         raise TableError(f"Cannot write {quote(path.name)}. End its name with .csv, .csv.gz, .tsv or .parquet.")
 

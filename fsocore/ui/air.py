@@ -9,18 +9,17 @@ from fsocore.air.margins import margins_of, outlook_rows
 from fsocore.air.study import AirStudy
 from fsocore.charts.air import convergence_chart, outlook_charts, tested_charts
 from fsocore.charts.sources import copula_charts, source_charts
-from fsocore.quantities import significant
 from fsocore.tables.sheet import Sheet
 from fsocore.ui import controls, state
 from fsocore.ui.chart_grid import chart_grid
 from fsocore.ui.downloads import table_download
-from fsocore.ui.headline import figure_row, verdict_alert
+from fsocore.ui.headline import SKILL_HELP, figure_row, verdict_alert
 from fsocore.ui.memo import remembered
 from fsocore.ui.text import escape, sheet_table
 
 _HELPS = {
     "Cautious margin": "With the top of the forecast's 80% interval, and the last day's highest humidity.",
-    "Skill": "How much less error our model had than repeating the last reading, on hours that it never saw.",
+    "Skill": SKILL_HELP,
 }
 
 
@@ -40,16 +39,20 @@ def answer(study: AirStudy) -> None:
     rows, skill = outlook_rows(outlook, margins), study.models["default"]["skill"]
     peak = max(rows, key=lambda row: row["expected"])
     figures = [
-        ("Last reading", significant(outlook["recent"][-1]), outlook["issued"][:16].replace("T", " ")),
-        ("Forecast peak", significant(peak["expected"]), f"in {peak['horizon_h']} h"),
+        (
+            "Last reading",
+            sheets.amount(outlook["recent"][-1], data["target"]),
+            outlook["issued"][:16].replace("T", " "),
+        ),
+        ("Forecast peak", sheets.amount(peak["expected"], data["target"]), f"in {peak['horizon_h']} h"),
     ]
     if margins:
-        verdict_alert(margins.verdict, f"{label}**{margins.verdict.title()}.** {escape(margins.reason)}")
+        verdict_alert(margins.verdict, f"{label}**{margins.verdict.upper()}.** {escape(margins.reason)}")
         for name, own in (("Least margin", margins.margin_db), ("Cautious margin", margins.cautious_margin_db)):
             figures.append((name, f"{own.min():+.1f} dB", f"in {own.argmin() + 1} h"))
     else:
         st.info(label + escape(f"{sheets.headline(manifest)} {sheets.NO_CONVERSION}"))
-    figures.append(("Skill", "–" if skill is None else f"{skill:.0%}", f"{manifest['horizon_h']} h ahead"))
+    figures.append(("Skill", "–" if skill is None else f"{skill:+.2f}", f"{manifest['horizon_h']} h ahead"))
     figure_row(figures, "five_figures", _HELPS)
     st.caption(escape(" ".join([f"Our model's forecast of {data['target']}.", *(margins.caveats if margins else [])])))
     chart_grid(outlook_charts(outlook, data["target"], margins), "air_outlook")

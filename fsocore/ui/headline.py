@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import streamlit as st
 
+SKILL_HELP = "How much of the error of persistence (repeating the last reading) our model avoids in the test."
 _ALERTS = {"meets": st.success, "fails": st.error, "blocked": st.error, "up": st.success, "down": st.error}
 
 

@@ -13,10 +13,14 @@ from fsocore.quantities import ALERT
 from fsocore.ui import controls, state
 from fsocore.ui.chart_grid import chart_grid
 from fsocore.ui.downloads import table_download
-from fsocore.ui.headline import figure_row
+from fsocore.ui.headline import SKILL_HELP, figure_row
 from fsocore.ui.memo import remembered
 from fsocore.ui.text import escape, sheet_table
 
+_HELPS = {
+    "Skill": SKILL_HELP,
+    "Onsets warned of": "An onset is the moment that the link goes down, and the hardest thing to foresee.",
+}
 _STATES = {True: "down", False: "up"}
 
 
@@ -38,7 +42,7 @@ def answer(evaluation: Evaluation, alert_pct: float) -> Outlook | None:
         outlook = remembered("outlook", (evaluation, judge), lambda: evaluation.outlook(judge))
         lead += " " + escape(sheets.alert_line(outlook, alert_pct))
     st.info(lead)
-    figure_row(sheets.figures(evaluation, outlook, alert_pct) if outlook else (), "five_figures")
+    figure_row(sheets.figures(evaluation, outlook, alert_pct) if outlook else (), "five_figures", _HELPS)
     st.caption(escape(" ".join([sheets.data_line(evaluation), *evaluation.caveats])))
     return outlook
 

@@ -46,7 +46,7 @@ def choose_run(shelf: str, prefers: Callable[[Run], bool] = lambda _: False) -> 
 def run_label(run: Run) -> str:
     with suppress(ValueError):
         return f"{run.title} ({datetime.strptime(run.id[:15], '%Y%m%d-%H%M%S'):%d %b %H:%M:%S})"
-    return run.title
+    return run.title.partition(": ")[0] if run.is_recorded else run.title
 
 
 def start_button(shelf: str, start: Callable[[], Run], form_title: str, label: str = "Evaluate") -> None:

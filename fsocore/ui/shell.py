@@ -26,6 +26,14 @@ _STYLE = """<style>
 .st-key-link_row > div:not(:last-child) { min-width: 20rem; }
 .st-key-figures > div { flex: 1 1 11rem; }
 .st-key-five_figures > div { flex: 1 1 9.5rem; min-width: 0; }
+[data-testid="stMetric"] :is(div, p) { white-space: normal; overflow-wrap: normal; }
+[data-testid="stMetricDelta"] { border-radius: 0.7rem; }
+@media (max-width: 1200px) {
+  html { font-size: 13px !important; }
+  [data-testid="stMainBlockContainer"] { padding-inline: 1.5rem; }
+  .st-key-link_row > div:not(:last-child) { min-width: 16rem; }
+  .st-key-five_figures > div { flex-basis: 8rem; }
+}
 [data-stale="true"] { opacity: 1 !important; }
 </style>"""
 

@@ -45,7 +45,7 @@ def link_answer(link: UnderwaterLink) -> None:
     if point and not point["too_noisy"]:
         plan = planning.by_simulation(link, point, curve)
     _headline(link, plan, checked is not None)
-    button, beside = st.columns([1, 4], vertical_alignment="center")
+    button, beside = st.columns([1, 3], vertical_alignment="center")
     with button:
         st.button(
             "Check by Monte Carlo",
@@ -63,11 +63,11 @@ def link_answer(link: UnderwaterLink) -> None:
 
 def _headline(link: UnderwaterLink, plan: UnderwaterPlan | None, is_checked: bool) -> None:
     if plan:
-        verdict_alert(plan.verdict, f"**{plan.verdict.title()}.** {escape(plan.reason)}")
+        verdict_alert(plan.verdict, f"**{plan.verdict.upper()}.** {escape(plan.reason)}")
     else:
         mend = "even the check was too noisy. Try `fsocore underwater simulate` with more photons"
         mend = mend if is_checked else "a quick simulation was too noisy. Check it by Monte Carlo"
-        st.warning(f"**No answer.** Here {escape(link.untested)}, and {mend}.")
+        st.warning(f"**NO ANSWER.** Here {escape(link.untested)}, and {mend}.")
     beer_lambert = ("Beer-Lambert loss", f"{link.channel.beer_lambert_db(link.length_m):,.1f} dB", "")
     values = (f"{plan.path_loss_db:.1f} dB", f"{plan.margin_db:+.1f} dB", plan.range_words) if plan else "–––"
     figures = [(label, value, "") for label, value in zip(("Path loss", "Margin", "Range"), values, strict=True)]

@@ -11,6 +11,7 @@ from fsocore.quantities import JERLOV_SOURCE, PHASE, UNDERWATER, WATER, Rule, ch
 # Absorption and scattering per metre (Petzold 1972).
 PETZOLD = {"clear": (0.114, 0.037), "coastal": (0.179, 0.219), "harbour": (0.366, 1.824)}
 NS_PER_M = 1.34 / 0.299792458
+# Not rounded as in the air's formulas, so that with no scattering the two losses are equal.
 DB_PER_NEPER = 10 / math.log(10)
 USUAL_WAVELENGTH_NM = 520.0
 _CITED = {"williamson2022": "Williamson and Hollins 2022", "solonenko2015": "Solonenko and Mobley 2015"}
