@@ -11,8 +11,8 @@ from fsocore.learn.planning_set import PlanningSet, planning_set
 from fsocore.physics.attenuation import losses
 from fsocore.physics.causes import resolve
 from fsocore.physics.conditions import Conditions
-from fsocore.weather.new_york import RECORD
 from fsocore.weather.rows import read_weather
+from fsocore.weather.sites import NEW_YORK_FILE
 
 
 def labelled(reported, wavelength_nm):
@@ -53,7 +53,7 @@ def random_weathers(rows, seed):
 
 
 def real_weathers():
-    paths = [RECORD]
+    paths = [NEW_YORK_FILE]
     if folder := os.environ.get("FSOCORE_REAL_DATA"):
         paths += [Path(folder, "weather", name) for name in ("iem_jfk.txt", "iem_delhi.csv.gz")]
     records = {path.name: read_weather(path) for path in paths}

@@ -1,7 +1,7 @@
 import re
 import shlex
 import tomllib
-from importlib.util import find_spec
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -57,7 +57,7 @@ def test_what_a_page_points_to_exists(page):
             headings = re.findall(r"(?m)^#+ (.*)", linked.read_text(encoding="utf-8"))
             assert anchor in [re.sub(r"[^\w -]", "", own.lower()).replace(" ", "-") for own in headings], anchor
     assert all(f"\n{name}:" in makefile for name in re.findall(r"(?m)(?:`|^)make (\w+)", text))
-    assert all(find_spec(module) for module in re.findall(r"python -m ((?:benchmarks|fsocore)[\w.]*)", text))
+    assert all(import_module(module) for module in re.findall(r"python -m ((?:benchmarks|fsocore)[\w.]*)", text))
 
 
 def test_the_python_examples_run(examples):

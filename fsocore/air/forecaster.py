@@ -11,7 +11,7 @@ from fsocore.air.features import Features
 from fsocore.physics.arrays import Floats
 
 INTERVAL_PCT = 80
-_MOST_ROWS, _RECENT_ERRORS = 40_000, 1000
+_MOST_ROWS, _RECENT_ERRORS, _HALF_LIFE_H = 40_000, 1000, 168
 # How much these matter depends on the time of day.
 _BY_TIME_OF_DAY = ["unusual", "unusual_12", "step", "day_type_change", "shape_change", "lag_0", "mean_48"]
 _BOOSTER = {"verbose": -1, "deterministic": True, "force_col_wise": True, "seed": 0, "extra_trees": True}
@@ -54,10 +54,12 @@ def forecast(features: Features, horizon_h: int) -> Forecast:
     middle = np.where(np.isnan(truth), level, truth) + by_both
     size = np.maximum(middle, 0) + (level[train].mean() or 1.0) if features.is_rooted else np.ones(len(middle))
     errors = (pd.Series(truth) - pd.Series(middle).shift(horizon_h)) / pd.Series(size).shift(horizon_h)
-    recent = errors.dropna().rolling(_RECENT_ERRORS, 1)
+    # The interval's width follows the last week's errors, or it would lag when a rough season sets in.
+    usual = errors.abs().ewm(halflife=_HALF_LIFE_H, ignore_na=True).mean()
+    recent = (errors / usual.shift(horizon_h)).dropna().rolling(_RECENT_ERRORS, 1)
     low, high = (
         features.unscaled(
-            middle + size * recent.quantile(0.5 + side * INTERVAL_PCT / 200).reindex(errors.index).ffill()
+            middle + size * usual * recent.quantile(0.5 + side * INTERVAL_PCT / 200).reindex(errors.index).ffill()
         )
         for side in (-1, 1)
     )

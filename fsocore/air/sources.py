@@ -52,7 +52,7 @@ def separated(hourly: Hourly, count: int | None = None) -> pd.DataFrame:
     separation, filled = Separation.by_pca(rows, count).by_fast_ica(rows), hourly.unbroken[columns].to_numpy()
     denoised = pd.DataFrame(separation.denoised(filled), hourly.times, columns).where(hourly.measured[columns].notna())
     sources = pd.DataFrame(separation.sources(filled), hourly.times).rename(columns=lambda at: f"source_{at + 1}")
-    return pd.concat([sources, denoised.add_suffix(" denoised")], axis="columns")
+    return pd.concat([sources, denoised.add_suffix(" denoised")], axis="columns", sort=False)
 
 
 def analyse_sources(

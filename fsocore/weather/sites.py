@@ -25,7 +25,7 @@ BUILT_IN = {code: f"New York, {name}, 2013" for code, name in NEW_YORK.items()}
 BUILT_IN["iraq"] = "Iraq, synthetic year (demonstration only)"
 FIRST_SITE = "jfk"
 _LONGEST_NAME = 80
-_NEW_YORK_FILE = Path(__file__).with_name("data") / "new_york_2013.csv.gz"
+NEW_YORK_FILE = Path(__file__).with_name("data") / "new_york_2013.csv.gz"
 
 
 def kept_origins() -> list[Origin]:
@@ -145,7 +145,7 @@ def _load(path: Path, modified_ns: int) -> Record:
 def _built_in(key: str) -> Record:
     if key == "iraq":
         return iraqi_year()
-    record, airport = read_record(_NEW_YORK_FILE, station=key, time_zone="America/New_York"), find_airport("K" + key)
+    record, airport = read_record(NEW_YORK_FILE, station=key, time_zone="America/New_York"), find_airport("K" + key)
     assert airport
     origin = replace(
         record.origin,

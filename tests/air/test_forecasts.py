@@ -38,7 +38,7 @@ def test_the_papers_scores_by_hand():
 def test_altering_the_future_changes_no_earlier_forecast(tiny_budget):
     table, models = station_table(), "default,ggo-bss-lstm"
     altered = table.copy()
-    altered.iloc[650:, 1:] = altered.iloc[650:, 1:].to_numpy()[::-1] * -7 + 300
+    altered.iloc[650:, 1:] = altered.iloc[650:, 1:].to_numpy()[::-1] * 7 + 300
     altered.iloc[655:665, 1:] = np.nan
     before, after = (
         evaluate_air(own, PM10, 6, models, jobs=1).predictions.set_index("issued") for own in (table, altered)

@@ -53,7 +53,7 @@ def go_to(page, title):
     """By the navigation, which keeps the session."""
     group = next(group for group, own in PAGES.items() if title in own.values())
     page.get_by_test_id("stTopNavSection").filter(has_text=group).locator("visible=true").last.click()
-    page.get_by_role("link", name=title, exact=True).click()
+    page.get_by_role("menuitem", name=title, exact=True).click()
 
 
 def _listens(port):

@@ -29,7 +29,7 @@ def test_a_shipped_network_is_as_sparse_and_as_good_as_its_record_says(water, pa
 @pytest.mark.parametrize("water", SCOPES)
 def test_a_shipped_network_agrees_with_todays_simulator(water):
     rng = np.random.default_rng(5)
-    lengths_m = rng.uniform(1, SCOPES[water].trained_m, 4)
+    lengths_m = rng.uniform(1, SCOPES[water].trained_m, 6)
     receivers = [np.exp(rng.uniform(*np.log(span), 3)) for span in (RADII_M, FOVS_DEG)]
     cells = pd.DataFrame(simulate_underwater(water, lengths_m, *receivers, photons=1e6, seed=99, device="cpu").cells())
     cells = cells[cells["path_loss_stderr_db"] < 0.2]
