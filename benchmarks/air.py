@@ -22,6 +22,9 @@ FILES = {
     "kaggle_july_2021.csv": "target_carbon_monoxide",
     "beijing_pm25_2010_2012.csv": "pm2.5",
 }
+# One search alone for its time, then with those that tell whether the goose and the separation helped.
+RIVALS = "lstm,ggo-lstm,random-lstm,ggo-bss-lstm"
+LSTMS = {("CO(GT)", 1): ("ggo-lstm", RIVALS), ("CO(GT)", 6): (RIVALS,)}
 
 
 class Free(Problem):
@@ -47,10 +50,10 @@ def shifted():
             print(f"{function}, {method}: median {np.median(values):.3g}, p against random search {p:.2g}")
 
 
-def real(folder, models):
+def real(folder):
     for name, target in FILES.items():
         for horizon_h in (1, 6, 24):
-            for own in ("default", *[models] * (name.startswith("uci") and horizon_h < 24)):
+            for own in ("default", *LSTMS.get((target, horizon_h), ())):
                 flags = ["--target", target, "--horizon-h", horizon_h, "--models", own, "--json"]
                 seconds, megabytes, output = measure(
                     sys.executable, "-m", "fsocore", "air", "evaluate", folder / name, *flags
@@ -69,4 +72,4 @@ if __name__ == "__main__":
     shifted()
     if data := os.environ.get("FSOCORE_REAL_DATA"):
         with tempfile.TemporaryDirectory() as os.environ["FSOCORE_HOME"]:
-            real(Path(data) / "air", sys.argv[1] if sys.argv[1:] else "ggo-lstm")
+            real(Path(data) / "air")

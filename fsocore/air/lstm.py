@@ -1,9 +1,12 @@
 """One LSTM, trained and asked. This runs in worker processes, which alone load TensorFlow."""
 
+from dataclasses import dataclass, field
+from random import Random
 from typing import Any
 
 import keras
 import numpy as np
+from keras.initializers import GlorotUniform, Orthogonal
 
 from fsocore.air.windows import Candidate, Shape
 from fsocore.learn.network_training import Examples, Recipe, train_network
@@ -13,9 +16,9 @@ from fsocore.physics.arrays import Floats
 class AdjustableDropout(keras.layers.Layer):  # type: ignore[misc]
     """Its rate is a weight, so that one traced network serves every rate that a search tries."""
 
-    def __init__(self) -> None:
+    def __init__(self, seed: int) -> None:
         super().__init__()
-        self.rate, self.seeds = self.add_weight((), "zeros", trainable=False), keras.random.SeedGenerator()
+        self.rate, self.seeds = self.add_weight((), "zeros", trainable=False), keras.random.SeedGenerator(seed)
 
     def call(self, inputs: Any, training: bool = False) -> Any:
         if not training:
@@ -24,10 +27,21 @@ class AdjustableDropout(keras.layers.Layer):  # type: ignore[misc]
         return keras.ops.where(is_kept, inputs / (1 - self.rate), 0.0)
 
 
-def _build(name: str, shape: tuple[int, ...]) -> keras.Model:
-    layers, units = map(int, name.split("x"))
-    stack = [(keras.layers.LSTM(units, return_sequences=at < layers - 1), AdjustableDropout()) for at in range(layers)]
-    return keras.Sequential([keras.Input(shape), *(layer for pair in stack for layer in pair), keras.layers.Dense(1)])
+@dataclass(frozen=True)
+class _Builder:
+    """Keras would seed layers from Python's shared generator, on which a Dask worker's own threads also draw."""
+
+    # Not compared, so that one traced network serves every seed.
+    seed: int = field(compare=False)
+
+    def __call__(self, name: str, shape: tuple[int, ...]) -> keras.Model:
+        layers, units = map(int, name.split("x"))
+        draw = Random(self.seed).getrandbits
+        stack = [keras.Input(shape)]
+        for at in range(layers):
+            first = {"kernel_initializer": GlorotUniform(draw(30)), "recurrent_initializer": Orthogonal(seed=draw(30))}
+            stack += [keras.layers.LSTM(units, return_sequences=at < layers - 1, **first), AdjustableDropout(draw(30))]
+        return keras.Sequential([*stack, keras.layers.Dense(1, kernel_initializer=GlorotUniform(draw(30)))])
 
 
 def train_candidate(candidate: Candidate) -> tuple[float, Floats]:
@@ -38,7 +52,7 @@ def train_candidate(candidate: Candidate) -> tuple[float, Floats]:
     )
     try:
         network = train_network(
-            _build,
+            _Builder(candidate.seed),
             f"{shape.layers}x{shape.units}",
             training,
             validation,

@@ -17,7 +17,7 @@ from fsocore.physics.arrays import Floats
 from fsocore.runs.cluster import Mapper
 
 _NO_HOURS = np.zeros(0, int)
-# A Dask worker's threads would share a traced network, and Keras's seed.
+# A Dask worker's threads would share a traced network.
 _one_at_a_time = Lock()
 
 
