@@ -12,19 +12,20 @@ REPEATS = 3
 _ALL_DRAWN = """() => document.querySelector('[data-test-script-state=notRunning]')
   && document.querySelector('.js-plotly-plot')
   && [...document.querySelectorAll('.chart-grid figure')].every((figure) => figure.drawn?.startsWith(figure.spec))"""
-_SHOWN = "() => document.querySelector('[data-testid=stMain]').textContent"
+# Just after a key press, the script has not started yet and everything still looks finished.
+_WATCH_FOR_A_RUN = """() => {
+  window.awaitsRun = true;
+  new MutationObserver(() => { if (document.querySelector('[data-test-script-state=running]')) awaitsRun = false; })
+    .observe(document, { subtree: true, attributeFilter: ['data-test-script-state'] });
+}"""
 
 
 def until_drawn(page, act):
-    """From the action until the page has changed, its script has ended and every chart is drawn."""
-    before, started = (
-        page.evaluate(f"document.querySelector('[data-testid=stMain]') && ({_SHOWN})()"),
-        time.perf_counter(),
-    )
+    """From the action until the page's script has run and every chart is drawn."""
+    page.evaluate(_WATCH_FOR_A_RUN)
+    started = time.perf_counter()
     act()
-    page.wait_for_function(
-        f"(before) => ({_ALL_DRAWN})() && ({_SHOWN})() !== before", arg=before, polling=25, timeout=120_000
-    )
+    page.wait_for_function(f"() => !window.awaitsRun && ({_ALL_DRAWN})()", polling=25, timeout=120_000)
     return time.perf_counter() - started
 
 

@@ -32,10 +32,11 @@ def crowd(browser, address, process, seconds, paths=PATHS):
             page.get_by_role("textbox", name="Keep as a site").wait_for()
         page.get_by_role("slider", name="Link length").focus()
         pages.append(page)
-    started = time.monotonic()
+    started, addresses = time.monotonic(), [{page.url} for page in pages]
     while (now := time.monotonic() - started) < seconds:
-        for page in pages:
+        for page, seen in zip(pages, addresses, strict=True):
             page.keyboard.press("ArrowLeft" if len(memory) // 12 % 2 == 0 else "ArrowRight")
+            seen.add(page.url)
         memory.append(psutil.Process(process.pid).memory_info().rss / 1e6)
         time.sleep(max(0, now + 1 - (time.monotonic() - started)))
     for number, page in enumerate(pages):
@@ -43,6 +44,8 @@ def crowd(browser, address, process, seconds, paths=PATHS):
         faults += page.get_by_test_id("stException").all_inner_texts()
         if f"power_dbm={10 + number}" not in page.url:
             faults.append(f"Session {number} has {page.url}")
+        if len(addresses[number]) < 2:
+            faults.append(f"Session {number} never answered its slider")
         content = page.content()
         faults += [
             f"Session {number} sees {other}'s upload"

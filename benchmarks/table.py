@@ -51,7 +51,7 @@ CALLS = {
     "plan_underwater('harbour', 8)": "",
     "simulate_underwater('harbour', 10, photons={n}e6)": "a million photons",
 }
-_SECOND_CALL = "import timeit; from fsocore import *; print(timeit.repeat(lambda: {}, number=1, repeat=2)[1])"
+_SECOND_CALL = "import timeit; from fsocore import {}; print(timeit.repeat(lambda: {}, number=1, repeat=2)[1])"
 
 
 def cell(seconds, megabytes):
@@ -64,7 +64,8 @@ def command_cell(command):
 
 
 def call_cell(call):
-    _, megabytes, output = measure(sys.executable, "-c", _SECOND_CALL.format(call))
+    names = ", ".join(re.findall(r"(?<![.\w])(\w+)\(", call))
+    _, megabytes, output = measure(sys.executable, "-c", _SECOND_CALL.format(names, call))
     return cell(float(output), megabytes)
 
 

@@ -25,7 +25,7 @@ def shares_chart(overview: Overview) -> go.Figure:
                     "orientation": "h",
                     "x": [share],
                     "y": [_GROUP_TITLES[group]],
-                    "text": [f"{name} {share:.0f}%" if share >= 7 else name],
+                    "text": [f"{name} {share:.0f}%" if share >= 7 else ""],
                     "textposition": "inside",
                     "insidetextanchor": "middle",
                     "textangle": 0,

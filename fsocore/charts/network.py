@@ -122,8 +122,8 @@ def _plain(x: np.ndarray, y: np.ndarray) -> dict[str, Any]:
     stretch = 1 / max(math.cos(math.radians(y.mean())), 0.05)
     return {
         "hoverdistance": 60,
-        "margin": style.MARGIN | {"l": 72},
-        "xaxis": axis("Longitude (°)", range=padded(x, 0.3), nticks=6),
+        "margin": style.MARGIN | {"l": 72, "r": 24},
+        "xaxis": axis("Longitude (°)", range=padded(x, 0.42), nticks=6),
         "yaxis": axis("Latitude (°)", range=padded(y, 0.12), scaleanchor="x", scaleratio=stretch, nticks=6),
     }
 

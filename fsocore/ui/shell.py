@@ -26,6 +26,8 @@ _STYLE = """<style>
 .st-key-link_row > div:not(:last-child) { min-width: 20rem; }
 .st-key-figures > div { flex: 1 1 11rem; }
 .st-key-five_figures > div { flex: 1 1 9.5rem; min-width: 0; }
+.st-key-five_figures [data-testid="stMetricValue"] { font-size: clamp(1.2rem, 1.6vw, 1.9rem); }
+[data-testid="stHorizontalBlock"] > div:has(> [data-testid="stMetric"]) { align-self: stretch; display: grid; }
 [data-testid="stMetric"] :is(div, p) { white-space: normal; overflow-wrap: normal; }
 [data-testid="stMetricDelta"] { border-radius: 0.7rem; }
 @media (max-width: 1200px) {
