@@ -12,20 +12,16 @@ REPEATS = 3
 _ALL_DRAWN = """() => document.querySelector('[data-test-script-state=notRunning]')
   && document.querySelector('.js-plotly-plot')
   && [...document.querySelectorAll('.chart-grid figure')].every((figure) => figure.drawn?.startsWith(figure.spec))"""
-# Just after a key press, the script has not started yet and everything still looks finished.
-_WATCH_FOR_A_RUN = """() => {
-  window.awaitsRun = true;
-  new MutationObserver(() => { if (document.querySelector('[data-test-script-state=running]')) awaitsRun = false; })
-    .observe(document, { subtree: true, attributeFilter: ['data-test-script-state'] });
-}"""
+# A slider's own label changes before the server has answered, so the charts tell when it has.
+_CHARTS = "[...document.querySelectorAll('.chart-grid figure')].map((figure) => figure.spec).join()"
 
 
 def until_drawn(page, act):
-    """From the action until the page's script has run and every chart is drawn."""
-    page.evaluate(_WATCH_FOR_A_RUN)
+    """From the action until a chart has changed, the script has ended and every chart is drawn."""
+    page.evaluate(f"void (window.before = {_CHARTS})")
     started = time.perf_counter()
     act()
-    page.wait_for_function(f"() => !window.awaitsRun && ({_ALL_DRAWN})()", polling=25, timeout=120_000)
+    page.wait_for_function(f"() => ({_ALL_DRAWN})() && {_CHARTS} !== window.before", polling=25, timeout=60_000)
     return time.perf_counter() - started
 
 
