@@ -84,7 +84,7 @@ def findings(manifest: dict[str, Any]) -> list[str]:
             else "did not reliably help"
         )
         changes = sorted(-100 * own["skill"] for own in pairs)
-        span = " to ".join(dict.fromkeys(f"{own:+.1f}%" for own in (changes[0], changes[-1])))
+        span = " to ".join(dict.fromkeys(f"{own:+z.1f}%" for own in (changes[0], changes[-1])))
         rivals = "the same LSTMs without it"
         if what == "goose":
             kinds = sorted({"random search" if "random" in own["against"] else "no tuning" for own in pairs})
