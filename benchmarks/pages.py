@@ -6,7 +6,7 @@ from statistics import median
 import psutil
 
 from fsocore.runs.store import own_runs
-from tests.browser.harness import chromium, server
+from tests.browser.harness import chromium, listed_option, server
 
 REPEATS = 3
 _ALL_DRAWN = """() => document.querySelector('[data-test-script-state=notRunning]')
@@ -35,13 +35,7 @@ def slide(label):
 
 
 def pick(label, *options):
-    def prepare(page, turn):
-        box = page.get_by_role("combobox", name=label).first
-        box.click()
-        box.fill(options[turn])
-        return page.get_by_role("option", name=options[turn]).first.click
-
-    return prepare
+    return lambda page, turn: listed_option(page, label, options[turn]).click
 
 
 def toggle(name):

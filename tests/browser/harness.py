@@ -56,6 +56,17 @@ def go_to(page, title):
     page.get_by_role("menuitem", name=title, exact=True).click()
 
 
+def listed_option(page, label, option):
+    """Opens a select box at this option, ready to be clicked."""
+    box = page.get_by_role("combobox", name=label).first
+    box.wait_for()
+    # An expander scrolls while it opens, which closes the list.
+    page.wait_for_function("[...document.querySelectorAll('details')].every((own) => !own.getAnimations().length)")
+    box.click()
+    box.fill(option)
+    return page.get_by_role("option", name=option).first
+
+
 def _listens(port):
     with socket.socket() as client:
         return client.connect_ex(("127.0.0.1", port)) == 0

@@ -15,13 +15,7 @@ def own_server(browser, empty_home):
 
 
 def choose(page, label, option):
-    box = page.get_by_role("combobox", name=label).first
-    box.wait_for()
-    # An expander scrolls while it opens, which closes the list.
-    page.wait_for_function("[...document.querySelectorAll('details')].every((own) => !own.getAnimations().length)")
-    box.click()
-    box.fill(option)
-    page.get_by_role("option", name=option).first.click()
+    harness.listed_option(page, label, option).click()
 
 
 def button(page, name):
