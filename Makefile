@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: setup run test lint bench compare model study nowcast underwater air lock docs
+.PHONY: setup run test lint bench compare model rain study nowcast underwater air lock docs
 
 setup: $(READY)
 
@@ -47,6 +47,9 @@ compare: $(READY)
 model: $(READY)
 	MIEPYTHON_USE_JIT=1 $(BIN)/python -m fsocore.physics.mie
 	$(BIN)/python -m fsocore.learn.planner_training
+
+rain: $(READY)
+	$(BIN)/python -m fsocore.link.rain_table
 
 study: $(READY)
 	$(BIN)/python -m fsocore.study.recording

@@ -7,8 +7,7 @@ from statistics import median
 
 import numpy as np
 
-from fsocore.learn.features import feature_matrix
-from fsocore.learn.planner_forest import planner_forest
+from fsocore.learn.planner_forest import forest_matrix, planner_forest
 from fsocore.learn.planner_training import Recipe, fit, training_rows
 from fsocore.learn.planning_set import planning_set
 
@@ -17,7 +16,7 @@ def main():
     recipe = Recipe()
     theirs, ours = fit(recipe, *training_rows(recipe)), planner_forest().trees
     fresh = planning_set(200_000, np.random.default_rng(1))
-    rows = feature_matrix(fresh.weather, fresh.wavelength_nm)
+    rows = forest_matrix(fresh.weather, fresh.wavelength_nm)
     difference = np.abs(ours.mean_and_spread(rows)[0] - theirs.predict(rows)).max()
     print(f"Largest difference in log attenuation: {difference:.1e}\n")
 

@@ -78,7 +78,23 @@ class Choice:
         return word
 
 
-Rule = Quantity | Choice
+@dataclass(frozen=True)
+class Switch:
+    """Yes or no."""
+
+    name: str
+    label: str
+    help: str
+    allowed = "true, false"
+
+    def check(self, value: object) -> bool:
+        if (truth := _TRUTH.get(str(value).strip().lower())) is None:
+            raise ValueRangeError(f"{self.name} is {quote(value)}. Allowed: {self.allowed}.")
+        return truth
+
+
+_TRUTH = dict.fromkeys(["true", "yes", "on", "1"], True) | dict.fromkeys(["false", "no", "off", "0"], False)
+Rule = Quantity | Choice | Switch
 
 
 def significant(value: float, digits: int = 3) -> str:
@@ -105,6 +121,8 @@ def _by_name(*quantities: Quantity) -> dict[str, Quantity]:
     return {quantity.name: quantity for quantity in quantities}
 
 
+_NO_EFFECT = "It has no physical effect. Only a model from a stored run can be moved by it."
+
 # fmt: off
 WEATHER = _by_name(
     Quantity("visibility_km", "Visibility", "km", 0, 200,
@@ -116,10 +134,10 @@ WEATHER = _by_name(
              "Tells wet snow (above 0 °C) from dry. If not known, the worse is taken.", (-30, 55)),
     Quantity("humidity_pct", "Humidity", "%", 0, 100,
              "Relative humidity. Above 60%, haze of unknown cause is not suspected of being dust."),
-    Quantity("wind_m_s", "Wind", "m/s", 0, 115, "A forest input with no physical effect.", (0, 40)),
+    Quantity("wind_m_s", "Wind", "m/s", 0, 115, _NO_EFFECT, (0, 40)),
     Quantity("pressure_hpa", "Pressure", "hPa", 400, 1100,
-             "A forest input with no physical effect.", (600, 1080)),
-    Quantity("month", "Month", "", 1, 12, "A forest input with no physical effect.", whole=True),
+             _NO_EFFECT, (600, 1080)),
+    Quantity("month", "Month", "", 1, 12, _NO_EFFECT, whole=True),
 )
 
 LINK = _by_name(
@@ -139,14 +157,18 @@ LINK = _by_name(
     Quantity("cn2", "Turbulence Cn²", "m⁻²ᐟ³", 0, 1e-11,
              "Strength of turbulence: 1e-16 is weak, 1e-14 moderate, 1e-13 strong."),
     Quantity("bit_rate_gbps", "Bit rate", "Gbit/s", 0.001, 1000,
-             "Sets the noise bandwidth for SNR. It does not change the sensitivity."),
+             "Sets the noise bandwidth for SNR, and the best sensitivity that is possible."),
     Quantity("required_margin_db", "Required margin", "dB", 0, 60,
              "Below this margin the verdict is marginal."),
+    Quantity("height_m", "Beam height", "m", 0, 9000,
+             "Of the beam's highest point, above the weather station. Cloud at or below it counts as dense fog."),
     Quantity("rated_range_km", "Rated range", "km", 0.01, 200,
              "The x of a vendor's 'x km at y dB/km', in place of the sensitivity."),
     Quantity("rated_attenuation_db_km", "Rated attenuation", "dB/km", 0, 400,
              "The y of a vendor's 'x km at y dB/km'."),
 )
+TRACKING = Switch("tracking", "Active tracking", "The terminals steer the beam. A beam under 0.5 mrad needs that.")
+LINK_RULES: dict[str, Rule] = {**LINK, TRACKING.name: TRACKING}
 
 RADIO = _by_name(
     Quantity("radio_ghz", "Radio frequency", "GHz", 60, 86, "Giving it adds a backup radio to the link."),
@@ -156,7 +178,7 @@ RADIO = _by_name(
 )
 POLARISATION = Choice("radio_polarisation", "Polarisation", ("vertical", "horizontal"), "Vertical loses less in rain.")
 PLACE = _by_name(
-    Quantity("latitude", "Latitude", "°", -90, 90, "Of the link's middle, north positive. It turns rain peaks on."),
+    Quantity("latitude", "Latitude", "°", -90, 90, "Of the link's middle, north positive. By default, the station's."),
     Quantity("longitude", "Longitude", "°", -180, 180, "Of the link's middle, east positive."),
 )
 
@@ -173,10 +195,24 @@ PATH = _by_name(
 CAUSE = Choice("cause", "Cause", ("unknown", "haze", "fog", "dust", "rain", "snow"),
                "What limits the visibility. Dust, rain and snow get the amount that explains it.")
 SEASON = Choice("season", "Season", ("spring", "summer", "autumn", "winter"),
-                "A forest input with no physical effect. If not given, it follows the month.")
-VISIBILITY_KIND = Choice("visibility_kind", "Visibility convention", ("2pct", "mor"),
-                         "2pct is 2% contrast, the more cautious. mor is an instrument's 5% optical range.")
-WEATHER_RULES: tuple[Rule, ...] = (*WEATHER.values(), CAUSE, SEASON, VISIBILITY_KIND)
+                f"{_NO_EFFECT} If not given, it follows the month.")
+CONVENTION = Choice("report_convention", "The report's convention", ("2pct", "mor", "asos", "icao"),
+                    "How the report's source measures visibility.")
+VISIBILITY_KIND = Choice("visibility_kind", "Visibility convention", ("auto", *CONVENTION.options),
+                         "auto reads each report as its source meant it. 2pct is 2% contrast, and mor is an "
+                         "instrument's 5% optical range. asos and icao are the range of lamps, as airports report it.")
+CEILING = Quantity("ceiling_m", "Cloud ceiling", "m", 0, 31_000,
+                   "The base of the lowest broken or overcast layer. It matters only with a beam height.")
+DAYTIME = Switch("daytime", "The sun is up", "A range of lamps stands for less loss by day. If not known, it is night.")
+WEATHER_RULES: tuple[Rule, ...] = (*WEATHER.values(), CAUSE, SEASON, VISIBILITY_KIND, CEILING, DAYTIME)
+# What only a report can give.
+REPORT_RULES: tuple[Rule, ...] = (
+    CONVENTION,
+    Switch("visibility_is_upper_bound", "Visibility is a bound", "The report says only that it is under this."),
+    Quantity("surface_visibility_km", "Surface visibility", "km", 0, 200, "Where a report also has a tower's."),
+)
+RAIN_PEAKS = Switch("rain_peaks", "Heavy-rain statistics",
+                    "Short, heavy rain from ITU-R P.837, which hourly reports miss. A backup radio always has them.")
 
 VISIBILITY_UNIT = Choice("visibility_unit", "Visibility unit", ("km", "m", "mi", "ft"),
                          "For a visibility column whose header names none.")

@@ -41,7 +41,7 @@ def evidence() -> None:
         pins.pinned_table(plan)
     planner_charts.breakdown(plan)
     controls.folded(st.expander, "Why this number", model_panel.why_panel, plan)
-    controls.folded(st.expander, "Itemised budget, bit error rate and rival models", details, plan)
+    controls.folded(st.expander, "Itemised budget, bit error rate and alternative models", details, plan)
     state.write_url()
 
 

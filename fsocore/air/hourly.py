@@ -16,7 +16,7 @@ _CARRIED_HOURS = 3
 class Hourly:
     """`measured` has a row for every hour, NaN where there was no reading. `labels` are its 0/1 columns.
 
-    A synthetic record also knows its `true_sources`.
+    A synthetic record also knows its `true_sources`. The table goes on for `unread_h` after the target's last reading.
     """
 
     name: str
@@ -25,6 +25,7 @@ class Hourly:
     labels: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     true_sources: pd.DataFrame | None = None
+    unread_h: int = 0
 
     def __len__(self) -> int:
         return len(self.measured)

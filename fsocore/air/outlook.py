@@ -40,4 +40,5 @@ def outlook_of(hourly: Hourly, unit: str | None, advance: Callable[[float], None
             hours.insert(0, hour)
             advance(len(hours) / MOST_HORIZON_H)
     recent = [None if np.isnan(value) else value for value in hourly.truth[-_RECENT_HOURS:].tolist()]
-    return {"issued": hourly.times[-1].isoformat(), "hours": hours, "recent": recent, "particles": particles}
+    issued = hourly.times[-1].isoformat()
+    return {"issued": issued, "hours": hours, "recent": recent, "particles": particles, "unread_h": hourly.unread_h}

@@ -15,6 +15,7 @@ from fsocore.tables.header import squash
 from fsocore.tables.numbers import is_missing
 from fsocore.tables.read import Source, Table, read_table, reading
 from fsocore.tables.time_columns import find_times
+from fsocore.tables.times import misdated_at_end
 from fsocore.weather.columns import recognise
 
 LEAST_TRAINING_HOURS, LEAST_TEST_HOURS = 14 * 24, 48
@@ -45,6 +46,9 @@ def read_hourly(
         if times is None:
             raise TableError("It has no column of dates. Give each row a date and an hour, in a column named time.")
         is_sound = times.notna().to_numpy() & ~table.has_extra_cells
+        dated = times[is_sound].drop_duplicates().sort_values()
+        if len(dated) and (slips := misdated_at_end(dated.to_numpy().astype("datetime64[s]").astype(np.int64))):
+            is_sound &= (times < dated.iloc[-slips]).to_numpy()
         is_early = (times.rank(pct=True, method="min") <= TRAIN_SHARE).to_numpy()
         notes: dict[str, list[str]] = {}
         columns = {
@@ -76,9 +80,9 @@ def read_hourly(
     if not is_sound.all():
         line = table.lines[np.argmin(is_sound)]
         said.append(
-            f"Left out {counted(int((~is_sound).sum()), 'row')} with no time or too many cells: see line {line}."
+            f"Left out {counted(int((~is_sound).sum()), 'row')} with no usable time or too many cells: see line {line}."
         )
-    hourly = Hourly(table.name, measured, header, tuple(labels), tuple(said))
+    hourly = Hourly(table.name, measured, header, tuple(labels), tuple(said), unread_h=int(unread_h))
     check_length(hourly, 1)
     return hourly
 

@@ -6,25 +6,35 @@ from fsocore.air.margins import margins_of, outlook_rows
 from fsocore.air.reading import read_hourly
 from fsocore.air.study import about
 from fsocore.link.settings import Link
+from fsocore.physics.attenuation import BASELINE, Models
 from fsocore.quantities import PARTICLE_UNIT, REPEATS, SOURCES
 from fsocore.tables.read import Source
+from fsocore.whatif.judge import Judge
 
 
 def forecast_air(
-    source: Source, target: str | None, link: Link | None = None, *, unit: str | None = None, **reading: str | None
+    source: Source,
+    target: str | None,
+    link: Link | None = None,
+    models: Models = BASELINE,
+    *,
+    model: str = "",
+    unit: str | None = None,
+    **reading: str | None,
 ) -> dict[str, Any]:
     """The 24 hours after the last reading. For particles, each also has the link's margin."""
     from fsocore.air.outlook import outlook_of
 
-    hourly = read_hourly(source, target, **reading)
+    judge, hourly = Judge(link or Link(), models, model=model), read_hourly(source, target, **reading)
     outlook = outlook_of(hourly, unit and PARTICLE_UNIT.check(unit))
-    margins = margins_of(outlook, link or Link())
+    margins = margins_of(outlook, judge)
     return {
         "data": about(hourly),
         "issued": outlook["issued"],
         "hours": outlook_rows(outlook, margins),
         "verdict": margins and margins.verdict,
         "reason": margins and margins.reason,
+        "assessment": margins and margins.assessment.as_dict(),
         "caveats": margins.caveats if margins else [],
     }
 

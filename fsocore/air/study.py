@@ -1,6 +1,7 @@
 """An air-quality run: made here or in the background, stored, and opened again."""
 
 import json
+import re
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -32,6 +33,14 @@ class AirStudy:
     @property
     def models(self) -> dict[str, dict[str, Any]]:
         return {own["name"]: own for own in self.manifest["models"]}
+
+    @cached_property
+    def outlook(self) -> dict[str, Any] | None:
+        """A run from before version 0.5 has only a sentence to say when its sensor stopped."""
+        if not (outlook := self.manifest.get("outlook")):
+            return None
+        said = re.search(r"is ([\d,]+) hours? before the table's end", " ".join(self.manifest["data"]["notes"]))
+        return {"unread_h": int(said[1].replace(",", "")) if said else 0, **outlook}
 
     @cached_property
     def predictions(self) -> pd.DataFrame:

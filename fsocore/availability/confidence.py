@@ -9,7 +9,8 @@ from statistics import NormalDist
 
 import numpy as np
 
-from fsocore.availability.timeline import YEAR_H, Timeline
+from fsocore.availability.timeline import Timeline
+from fsocore.core.numbers import YEAR_H
 from fsocore.physics.arrays import Floats
 
 LEVEL_PCT = 95

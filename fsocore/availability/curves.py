@@ -16,7 +16,7 @@ _POINTS, _STATES_DRAWN = 160, 2_000_000
 
 
 class LengthCurve(NamedTuple):
-    """Availabilities in percent. `lowest` and `highest` span the rival models and possible dust."""
+    """Availabilities in percent. `lowest` and `highest` span the alternative models and possible dust."""
 
     length_km: Floats
     physics: Floats
@@ -48,14 +48,14 @@ def length_curve(figures: Figures) -> LengthCurve:
             return own.availability_pct(bearable_db_km(hop.link, length_km=length_km))
         return np.array([100 * (1 - Downtime(hop, own).hours(at) / own.hours) for at in limits(own.rain_model)])
 
-    rivals = [own.exceedance for own in losses.alternatives if own.is_doubt and own.topic != "Record"]
+    rivals = [own.exceedance for own in losses.doubts if own.is_of_weather]
     physics, model, *others = map(up_pct, (losses.physics, losses.model, *rivals))
     return LengthCurve(length_km, physics, model, np.min([physics, *others], 0), np.max([physics, *others], 0))
 
 
 def exceedance_curve(figures: Figures) -> ExceedanceCurve:
     losses = figures.losses
-    levels_db_km = np.geomspace(0.9 * losses.reported_db_km.min(), 1.2 * losses.reported_db_km.max(), _POINTS)
+    levels_db_km = np.geomspace(0.9 * losses.expected.db_km.min(), 1.2 * losses.expected.db_km.max(), _POINTS)
     return ExceedanceCurve(
         levels_db_km, *(100 - own.availability_pct(levels_db_km) for own in (losses.physics, losses.model))
     )

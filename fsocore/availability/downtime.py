@@ -55,28 +55,37 @@ class Downtime:
 
     def longest_km(self, target_pct: float) -> float:
         """In whole metres; 0 if no length reaches the target."""
-        if self.hop.rain:
-            lengths_m = range(1, _LONGEST_M + 1)
-            return (
-                bisect_left(lengths_m, True, key=lambda m: not self.reaches(target_pct, self.limits(m / 1000))) / 1000
-            )
+        metres = _LONGEST_M if self.hop.radio else self._longest_m_by_reports(target_pct)
+
+        def fails(length_m: int) -> bool:
+            return not self.reaches(target_pct, self.limits(length_m / 1000))
+
+        # Heavy rain can only shorten it, and where fog sets the limit it seldom does.
+        if self.hop.rain and metres and fails(metres):
+            metres = bisect_left(range(1, metres), True, key=fails)
+        return metres / 1000
+
+    def _longest_m_by_reports(self, target_pct: float) -> int:
         link, level_db_km = self.hop.link, self.losses.level_for(target_pct)
         metres = min(math.floor(1000 * float(range_km(link, level_db_km))), _LONGEST_M)
         # The range is interpolated, and may be a hair too long.
         while metres and bearable_db_km(link, length_km=np.array(metres / 1000)) < level_db_km:
             metres -= 1
-        return metres / 1000
+        return metres
 
     def extra_margin_db(self, target_pct: float) -> float:
         """For the light. Negative if there is some to spare; infinite if none is enough, or none is needed."""
+        by_reports_db = -float(budget(self.hop.link, self.losses.level_for(target_pct)).margin_db)
         if self.hop.rain is None:
-            return -float(budget(self.hop.link, self.losses.level_for(target_pct)).margin_db)
+            return by_reports_db
         own, steps = self.limits(), range(-_MARGIN_STEPS, _MARGIN_STEPS)
 
-        def reaches(step: int) -> bool:
+        def reaches(step: float) -> bool:
             light_db_km = own.light_db_km + step / 100 / self.hop.link.length_km
             light_pct = self.hop.light_rain_pct(light_db_km, self.losses.rain_model)
             return self.reaches(target_pct, own._replace(light_db_km=light_db_km, light_rain_pct=light_pct))
 
+        if not self.hop.radio and reaches(100 * by_reports_db + 1e-6):
+            return by_reports_db
         place = bisect_left(steps, True, key=reaches)
         return math.inf if place == len(steps) else steps[place] / 100 if place else -math.inf

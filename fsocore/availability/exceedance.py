@@ -7,7 +7,7 @@ from fsocore.physics.arrays import Floats, Numbers
 
 
 class Exceedance:
-    """`db_km` is each state's loss. An infinite one stands for a report that gives only an upper bound."""
+    """`db_km` is each state's loss."""
 
     def __init__(self, states: States, db_km: Floats, rain_model: str) -> None:
         self.states, self.db_km, self.rain_model = states, db_km, rain_model

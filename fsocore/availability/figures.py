@@ -2,21 +2,25 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from fsocore.availability.climate import CAUSES, Assumptions, SiteLosses, climate_of
+from fsocore.availability.climate import Assumptions, SiteLosses, climate_of
 from fsocore.availability.confidence import down_hours_interval, hours_needed
 from fsocore.availability.downtime import Downtime
 from fsocore.availability.exceedance import Exceedance, allowed_hours
 from fsocore.availability.hop import Hop, Limits
 from fsocore.availability.outages import Outages, find_outages
 from fsocore.availability.quality import Quality
-from fsocore.availability.timeline import MONTHS, YEAR_H
+from fsocore.availability.states import States
+from fsocore.availability.timeline import MONTHS
+from fsocore.core.assessment import MOMENT
+from fsocore.core.numbers import YEAR_H
 from fsocore.link.settings import Link
+from fsocore.link.state import LinkState
 from fsocore.physics.arrays import Flags, Floats
-from fsocore.physics.attenuation import GAS_DB_KM
+from fsocore.physics.attenuation import CAUSE_LABELS, GAS_DB_KM
 from fsocore.weather.record import Record
 
 NINES_PCT = (99.0, 99.9, 99.99)
@@ -57,7 +61,7 @@ class Reading(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Figures:
-    """By physics, at 0 dB of margin and over observed time, unless a name says otherwise.
+    """By the worse of the physics and the ML model, at 0 dB and over observed time, unless a name says otherwise.
 
     With a backup radio, down means that light and radio are both down. Each figure is worked out when first asked for.
     """
@@ -68,10 +72,6 @@ class Figures:
     assumed: Assumptions
     losses: SiteLosses
 
-    @classmethod
-    def of(cls, record: Record, hop: Hop, target_pct: float, assumed: Assumptions) -> Self:
-        return cls(record, hop, target_pct, assumed, climate_of(record).losses(record, assumed))
-
     @property
     def link(self) -> Link:
         return self.hop.link
@@ -80,9 +80,20 @@ class Figures:
     def quality(self) -> Quality:
         return climate_of(self.record).quality
 
+    @property
+    def states(self) -> States:
+        return self.losses.states
+
+    @cached_property
+    def state_hours(self) -> dict[str, float]:
+        """How long the optical link is up, marginal and down by the reports alone, as the planner judges each."""
+        hours = np.bincount(LinkState.of(self.link, self.losses.path).severities(), self.states.hours, 4)
+        verdicts = np.array(MOMENT.verdicts)
+        return {verdict: float(hours[verdicts == verdict].sum()) for verdict in MOMENT.verdicts}
+
     @cached_property
     def downtime(self) -> Downtime:
-        return Downtime(self.hop, self.losses.physics)
+        return Downtime(self.hop, self.losses.expected)
 
     @cached_property
     def limits(self) -> Limits:
@@ -104,36 +115,36 @@ class Figures:
     @cached_property
     def light_outage_hours(self) -> float:
         """Time on the backup radio, or down."""
-        return Downtime(replace(self.hop, radio=None), self.losses.physics).hours(self.limits)
+        return Downtime(replace(self.hop, radio=None), self.losses.expected).hours(self.limits)
 
     @property
     def radio_outage_hours(self) -> float:
-        return float((self.downtime.radio_shares(self.limits) * self.losses.physics.states.hours).sum())
+        return float((self.downtime.radio_shares(self.limits) * self.states.hours).sum())
 
     @cached_property
     def interval_hours(self) -> tuple[float, float]:
         climate = climate_of(self.record)
-        row_down_h = self.shares.take(climate.states.of_row) * climate.timeline.row_hours
+        row_down_h = self.shares.take(self.states.of_row) * climate.timeline.row_hours
         return down_hours_interval(climate.timeline, row_down_h, self.quality.hold_min / 60)
 
     @cached_property
     def _state_down_h(self) -> Floats:
-        return self.shares * self.losses.physics.states.hours
+        return self.shares * self.states.hours
 
     @property
     def _is_past_budget(self) -> Flags:
         """Down by its own reported weather, and not only in rain peaks."""
-        return self.losses.physics.db_km > self.bearable_db_km
+        return self.losses.expected.db_km > self.bearable_db_km
 
     @property
     def undecided_hours(self) -> float:
         return float(
-            self._state_down_h[self._is_past_budget & (self.losses.reported_db_km <= self.bearable_db_km)].sum()
+            self._state_down_h[self._is_past_budget & (self.losses.face_value_db_km <= self.bearable_db_km)].sum()
         )
 
     @property
     def ceiling_hours(self) -> float:
-        at_ceiling = self.losses.physics.states.conditions.visibility_km >= 0.999 * self.quality.ceiling_km
+        at_ceiling = self.states.conditions.visibility_km >= 0.999 * self.quality.ceiling_km
         counts = at_ceiling & (self.losses.main_cause == 0) & self._is_past_budget & (self.bearable_db_km > GAS_DB_KM)
         return float(self._state_down_h[counts].sum()) if not self.hop.radio else 0.0
 
@@ -142,13 +153,13 @@ class Figures:
         if self.bearable_db_km <= GAS_DB_KM and not self.hop.radio:
             return {NO_BUDGET: self.outage_hours}
         without_peaks = self.downtime.shares(self.limits._replace(light_rain_pct=0, radio_rain_pct=0))
-        causes = np.where(without_peaks > 0, self.losses.main_cause, CAUSES.index("Rain"))
-        return dict(zip(CAUSES, np.bincount(causes, self._state_down_h, len(CAUSES)).tolist(), strict=True))
+        causes = np.where(without_peaks > 0, self.losses.main_cause, CAUSE_LABELS.index("Rain"))
+        return dict(zip(CAUSE_LABELS, np.bincount(causes, self._state_down_h, len(CAUSE_LABELS)).tolist(), strict=True))
 
     @cached_property
     def _in_time(self) -> tuple[Outages, Floats, list[Period]]:
         climate = climate_of(self.record)
-        timeline, shares = climate.timeline, self.shares[climate.states.of_row]
+        timeline, shares = climate.timeline, self.shares[self.states.of_row]
         spells = timeline.spells(shares)
         hourly = timeline.hourly(spells)
         # A record without rain has its peaks spread thinly over every report, and those are no outages to list.
@@ -204,6 +215,10 @@ class Figures:
     def by_model(self) -> Reading:
         return self._reading("Model", f"By the {self.model_word}", self.losses.model, self.hop, True)
 
+    @cached_property
+    def by_physics(self) -> Reading:
+        return self._reading("Model", "By the physics", self.losses.physics, self.hop, True)
+
     @property
     def hours_short_of_margin(self) -> float:
         return self.downtime.hours(self.downtime.limits(spare_db=self.link.required_margin_db))
@@ -211,7 +226,7 @@ class Figures:
     @property
     def balanced_hours(self) -> float:
         """The outage time if every month and hour had been observed equally often."""
-        return float((self.shares * climate_of(self.record).balanced_hours).sum())
+        return float((self.shares * self.losses.balanced_hours).sum())
 
     def hours_by(self, losses: Exceedance) -> float:
         """By another reading of the weather, at this link's wavelength."""
@@ -247,8 +262,10 @@ class Figures:
     @cached_property
     def spread(self) -> list[Reading]:
         return [
-            self._reading(topic, label, exceedance, self.hop.at_wavelength(wavelength_nm), is_doubt)
-            for topic, label, wavelength_nm, is_doubt, exceedance in self.losses.alternatives
+            self._reading(
+                own.topic, own.label, own.exceedance, self.hop.at_wavelength(own.wavelength_nm), bool(own.doubt)
+            )
+            for own in self.losses.alternatives
         ]
 
     def _reading(self, topic: str, label: str, losses: Exceedance, hop: Hop, is_doubt: bool) -> Reading:

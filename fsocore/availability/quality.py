@@ -36,7 +36,6 @@ class Quality:
     ceiling_km: float
     ceiling_hours: float
     bound_hours: float
-    unreadable_hours: float
     shortfall: str
 
     @property
@@ -46,10 +45,11 @@ class Quality:
 
 def assess(record: Record, timeline: Timeline) -> Quality:
     durations_s, visibility_km, spells = record.durations_s, record.conditions.visibility_km, timeline.observed
+    is_bound = record.conditions.is_upper_bound
     gaps_h = (spells.starts_s[1:] - spells.ends_s[:-1]) / HOUR_S
     longest = np.argsort(-gaps_h, kind="stable")[:_GAPS_LISTED]
     observed = timeline.by_month_and_hour(timeline.observed_hourly)
-    values_km = visibility_km[~record.is_upper_bound] if not record.is_upper_bound.all() else visibility_km
+    values_km = visibility_km[~is_bound] if not is_bound.all() else visibility_km
     floor_km, ceiling_km = float(values_km.min()), float(values_km.max())
     first, last = record.local(record.times_s[[0, -1]]).to_pydatetime()
     step_min = float(np.median(np.diff(record.times_s))) / 60
@@ -71,11 +71,10 @@ def assess(record: Record, timeline: Timeline) -> Quality:
             )
         ),
         floor_km=floor_km,
-        floor_hours=float(durations_s[(visibility_km == floor_km) & ~record.is_upper_bound].sum() / HOUR_S),
+        floor_hours=float(durations_s[(visibility_km == floor_km) & ~is_bound].sum() / HOUR_S),
         ceiling_km=ceiling_km,
         ceiling_hours=float(durations_s[visibility_km == ceiling_km].sum() / HOUR_S),
-        bound_hours=float(durations_s[record.is_upper_bound].sum() / HOUR_S),
-        unreadable_hours=sum(entry.count for entry in record.origin.skipped if entry.is_unreadable) * step_min / 60,
+        bound_hours=float(durations_s[is_bound].sum() / HOUR_S),
         shortfall=_shortfall(observed),
     )
 

@@ -6,13 +6,13 @@ from fsocore.link import itu
 from fsocore.link.radio import Radio
 from fsocore.physics.arrays import Floats
 from fsocore.physics.attenuation import losses
-from fsocore.physics.conditions import Conditions
+from fsocore.physics.conditions import Resolved
 
 _STANDARD_C, _STANDARD_G_M3 = 15.0, 7.5
 _STEP_C, _STEP_G_M3 = 5.0, 2.5
 
 
-def radio_db_km(radio: Radio, resolved: Conditions, air_c: Floats, air_g_m3: Floats) -> Floats:
+def radio_db_km(radio: Radio, resolved: Resolved, air_c: Floats, air_g_m3: Floats) -> Floats:
     """Air that was not measured is the standard atmosphere."""
     air_c, air_g_m3 = np.nan_to_num(air_c, nan=_STANDARD_C), np.nan_to_num(air_g_m3, nan=_STANDARD_G_M3)
     # Each takes itur a sum over spectral lines, so near ones share it.

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from fsocore.availability import numbers
 from fsocore.availability.confidence import LEVEL_PCT
 from fsocore.availability.curves import exceedance_curve, length_curve
 from fsocore.availability.figures import Period
 from fsocore.availability.result import Availability
 from fsocore.availability.timeline import MONTHS
+from fsocore.core import numbers
 from fsocore.link.budget import budget
 from fsocore.quantities import counted
 from fsocore.tables.sheet import Field, Sheet
@@ -24,12 +24,16 @@ _DOWN = Field("outage_hours", "Down", numbers.hours)
 
 def headline(result: Availability) -> list[tuple[str, str, str]]:
     """Each main figure's label, its value, and what goes beside it."""
-    yearly_h, word, model = result.a_year(result.outage_hours), result.model_word, result.by_model
+    yearly_h, physics = result.a_year(result.outage_hours), result.by_physics
     scale = 1.0 if yearly_h is None else result.a_year(1.0) or 1.0
     low, high = (numbers.hours(scale * hours) for hours in result.interval_hours)
     readings_pct = [result.availability_pct, *(reading.availability_pct for reading in result.spread)]
     return [
-        ("Availability", numbers.percent(result.availability_pct), f"{word} {numbers.percent(model.availability_pct)}"),
+        (
+            "Availability",
+            numbers.percent(result.availability_pct),
+            f"physics {numbers.percent(physics.availability_pct)}",
+        ),
         (
             "Downtime observed" if yearly_h is None else "Downtime a year",
             numbers.hours(scale * result.outage_hours),
@@ -48,7 +52,7 @@ def headline(result: Availability) -> list[tuple[str, str, str]]:
         (
             f"Longest for {numbers.target(result.target_pct)}",
             numbers.length(result.max_length_km),
-            f"{word} {numbers.length(model.max_length_km)}",
+            f"physics {numbers.length(physics.max_length_km)}",
         ),
     ]
 
@@ -58,8 +62,8 @@ def spread(result: Availability) -> Sheet:
     fields = [Field("assumption", "Assumption"), _UP, Field("hours_a_year"), _DOWN, longest]
     if not result.quality.shortfall:
         fields[2:4] = Field("hours_a_year", "Down a year", numbers.hours), Field("outage_hours")
-    readings = [("As planned, by physics", result.availability_pct, result.outage_hours, result.max_length_km)]
-    readings += [reading[1:5] for reading in (result.by_model, *result.spread)]
+    readings = [("As planned: the worse of both", result.availability_pct, result.outage_hours, result.max_length_km)]
+    readings += [reading[1:5] for reading in (result.by_physics, result.by_model, *result.spread)]
     return Sheet("spread", fields, [(label, up, result.a_year(down), down, km) for label, up, down, km in readings])
 
 
@@ -120,7 +124,7 @@ def moment(result: Availability) -> Callable[[Any], str]:
 
 def link_budget(result: Availability) -> Sheet:
     """In the median weather, and in the worst that the target leaves the link to bear."""
-    levels_db_km = [result.losses.physics.level_for(pct) for pct in (50, result.target_pct)]
+    levels_db_km = [result.losses.expected.level_for(pct) for pct in (50, result.target_pct)]
     columns = [
         [("Attenuation", f"{level:,.2f} dB/km"), *budget_lines(budget(result.link, level))] for level in levels_db_km
     ]
@@ -130,7 +134,7 @@ def link_budget(result: Availability) -> Sheet:
         Field("weather_at_target", f"Weather at {numbers.target(result.target_pct)}"),
     )
     rows = [(label, usual, worst) for (label, usual), (_, worst) in zip(*columns, strict=True)]
-    return Sheet("budget", fields, [["unbounded" if "inf" in cell else cell for cell in row] for row in rows])
+    return Sheet("budget", fields, rows)
 
 
 def service(result: Availability) -> Sheet:
@@ -191,6 +195,7 @@ def summary(result: Availability) -> Sheet:
     values: dict[str, Any] = {"site": result.record.origin.name, "kind": result.record.origin.kind}
     values |= {name: value for name, value in whole.items() if not isinstance(value, list | dict)}
     values |= dict(zip(("availability_low_pct", "availability_high_pct"), result.interval_pct, strict=True))
-    values |= {"times": result.record.origin.time_words, **whole["link"], **whole["physics"]}
+    values |= {"times": result.record.origin.time_words, **whole["link"], **vars(result.assumed.models)}
+    values["visibility_kind"] = result.assumed.visibility_kind
     rows = [*values.items(), *(("caveat", caveat) for caveat in result.caveats)]
     return Sheet("summary", (Field("item"), Field("value")), rows)

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from fsocore.physics.arrays import Floats
 from fsocore.weather.record import HOUR_S, Record, Seconds
 
-YEAR_H = 365.25 * 24
 MONTH_DAYS = np.array([31, 28.25, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31])
 MONTHS = tuple(f"{date(2000, month, 1):%B}" for month in range(1, 13))
 _WEEK_H = 7 * 24

@@ -1,89 +1,120 @@
-"""Whether a link meets its target, and the reason in plain words."""
+"""The checks that a link must pass to meet its target, and the reason for its verdict in plain words."""
 
 from collections.abc import Iterator
-from typing import Literal
+from dataclasses import replace
 
-from fsocore.availability import numbers
+import numpy as np
+
+from fsocore.availability.climate import climate_of
 from fsocore.availability.confidence import LEVEL_PCT
+from fsocore.availability.downtime import Downtime
 from fsocore.availability.figures import Figures
-from fsocore.physics.attenuation import MODEL_CHOICES
+from fsocore.core import numbers
+from fsocore.core.assessment import PERIOD, Assessment
+from fsocore.core.notes import Note, Severity, texts
+from fsocore.link.itu import RainClimate
+from fsocore.link.validity import link_notes
+from fsocore.physics.visibility import IN_CLOUD_KM, VISIBILITY_FLOOR_KM
 
-Verdict = Literal["meets", "marginal", "unproven", "fails"]
 # No change of terminal gains more than this.
 _FEASIBLE_DB = 40
+# The rate of the ITU's wettest rain zone, falling as it does on the Pacific coast of Colombia.
+_WETTEST = RainClimate(145.0, (5, -77))
+# Cloud lower than this is reported as fog at the ground too.
+_CLOUD_FROM_M = 60.0
+_NOTE_OF_KIND = {"synthetic": "synthetic_record", "typical year": "typical_year", "model output": "model_output"}
 
 
-def judge(figures: Figures) -> Verdict:
-    if not figures.reaches_target(figures.outage_hours):
-        return "fails"
-    if why_unproven(figures):
-        return "unproven"
-    return "meets" if all(figures.reaches_target(hours) for hours, _ in _doubts(figures)) else "marginal"
+def assess(figures: Figures, wants_rain_peaks: bool) -> Assessment:
+    is_short = not figures.reaches_target(figures.outage_hours)
+    findings = {
+        "link": link_notes(figures.link),
+        "record": tuple(_record_notes(figures, is_short)),
+        "rain": (_rain_note(figures, wants_rain_peaks and not is_short),),
+        "target": (Note("target_missed", target_pct=figures.target_pct),) if is_short else (),
+    }
+    return Assessment(PERIOD, findings if is_short else findings | {"alternatives": tuple(_doubts(figures))})
 
 
-def explain(figures: Figures, verdict: Verdict, mend: str | None = None) -> str:
+def _record_notes(figures: Figures, is_short: bool) -> Iterator[Note]:
+    climate, height_m = climate_of(figures.record), figures.link.height_m
+    if defects := climate.defects:
+        down_h, observed_h = (0.0, 1.0) if is_short else _with_defects_as_fog(figures)
+        worst_pct = 100 * (1 - down_h / observed_h)
+        for defect in defects:
+            matters = worst_pct < figures.target_pct - 1e-9
+            yield Note("defect_matters", defect=defect.note, pct=max(worst_pct, 0.0)) if matters else defect.note
+    if code := _NOTE_OF_KIND.get(figures.record.origin.kind):
+        yield Note(code)
+    if figures.quality.shortfall:
+        yield Note("not_a_year", shortfall=figures.quality.shortfall)
+    if figures.observed_hours < (needed_h := figures.hours_needed(figures.target_pct)):
+        yield Note("record_too_short", target_pct=figures.target_pct, needed_h=needed_h, hours=figures.observed_hours)
+    is_exposed = (height_m or 0) >= _CLOUD_FROM_M and figures.hop.is_down_in(figures.limits, IN_CLOUD_KM)
+    if is_exposed and not climate.has_ceilings:
+        yield Note("cloud_not_recorded")
+
+
+def _with_defects_as_fog(figures: Figures) -> tuple[float, float]:
+    """The hours down, and the hours in all."""
+    climate = climate_of(figures.record)
+    gap_h = sum(defect.gap_hours for defect in climate.defects)
+    if not figures.hop.is_down_in(figures.limits, VISIBILITY_FLOOR_KM):
+        return figures.outage_hours, figures.observed_hours + gap_h
+    hidden_h = gap_h
+    if doubted := [defect.rows for defect in climate.defects if defect.rows is not None]:
+        rows = np.any(doubted, axis=0)
+        hidden_h += float((1 - figures.shares[figures.states.of_row[rows]]) @ climate.timeline.row_hours[rows])
+    return figures.outage_hours + hidden_h, figures.observed_hours + gap_h
+
+
+def _rain_note(figures: Figures, needs_place: bool) -> Note:
+    if rain := figures.hop.rain:
+        return Note("rain_peaks_counted", rate_mm_h=rain.rate_mm_h)
+    if needs_place and not climate_of(figures.record).has_rain_rates:
+        wettest = Downtime(replace(figures.hop, rain=_WETTEST), figures.losses.expected)
+        if not figures.reaches_target(hours := wettest.hours(wettest.limits())):
+            return Note("rain_needs_place", pct=figures.up_pct(hours))
+    return Note("rain_peaks_not_counted")
+
+
+def _doubts(figures: Figures) -> list[Note]:
+    """Each other reading under which the target is missed, the worst first."""
+    hours = {
+        Note("with_margin", db=figures.link.required_margin_db): figures.hours_short_of_margin,
+        Note("with_equal_weights"): figures.balanced_hours,
+        **{own.doubt: figures.hours_by(own.exceedance) for own in figures.losses.doubts if own.doubt},
+        Note("at_interval_end", level_pct=LEVEL_PCT): figures.interval_hours[1],
+    }
+    return [
+        Note("misses_by_alternative", reading=reading, pct=figures.up_pct(down_h))
+        for reading, down_h in sorted(hours.items(), key=lambda item: -item[1])
+        if not figures.reaches_target(down_h)
+    ]
+
+
+def explain(figures: Figures, assessment: Assessment, mend: str | None = None) -> str:
     """`mend` takes the place of the longest link and the extra margin, which take a search."""
     target, yearly_h = numbers.target(figures.target_pct), figures.a_year(figures.outage_hours)
-    subject = f"The {figures.link.length_km:.3g} km link" + " with its radio" * bool(figures.hop.radio)
+    subject = f"The {figures.link.length_km:.3g} km link{' with its radio' if figures.hop.radio else ''}"
     lead = f"{subject} is up {numbers.percent(figures.availability_pct)} of the "
     lead += "time observed" if yearly_h is None else f"time, down {numbers.hours(yearly_h)} a year"
-    if verdict == "fails":
+    gravest = texts(note for note in assessment.notes if note.severity == assessment.severity)
+    if assessment.severity == Severity.FAILING:
         return f"{lead}, short of {target}. {_mend(figures) if mend is None else mend}"
-    if verdict == "unproven":
-        return f"{lead}, but that does not show {target}. {why_unproven(figures)}"
-    if verdict == "marginal":
-        hours, words = max(_doubts(figures), key=lambda doubt: doubt[0])
-        return f"{lead}. That meets {target}, but {words} it is {numbers.percent(figures.up_pct(hours))}."
+    if assessment.severity == Severity.BLOCKING:
+        return f"{lead}, but that does not show {target}. {' '.join(gravest[:2])}"
+    if assessment.severity == Severity.DOUBT:
+        return f"{lead}. That meets {target}, but not for certain. {gravest[0]}"
     return (
         f"{lead}. It meets {target} with {LEVEL_PCT}% confidence, with {figures.link.required_margin_db:g} dB in hand, "
-        "and by every rival model."
+        f"and by every alternative model{' of the optical path' if figures.hop.radio else ''}."
     )
-
-
-def why_unproven(figures: Figures) -> str:
-    if figures.quality.shortfall:
-        return f"The record does not stand for a year: it has {figures.quality.shortfall}."
-    if figures.record.origin.kind == "model output":
-        return "The record is a weather model's output, which often misses fog, and not observations."
-    if figures.quality.floor_km == figures.quality.ceiling_km and not figures.quality.bound_hours:
-        return "The visibility never changes, as from a sensor that is stuck."
-    return too_short(figures)
-
-
-def too_short(figures: Figures) -> str:
-    needed_h = figures.hours_needed(figures.target_pct)
-    if figures.observed_hours >= needed_h:
-        return ""
-    return (
-        f"The record is too short to support {numbers.target(figures.target_pct)}: that takes at least "
-        f"{numbers.duration(needed_h)} of reports, and it has {numbers.duration(figures.observed_hours)}."
-    )
-
-
-def _doubts(figures: Figures) -> Iterator[tuple[float, str]]:
-    yield figures.hours_short_of_margin, f"with the required {figures.link.required_margin_db:g} dB in hand"
-    yield figures.hours_by(figures.losses.model), f"by the {figures.model_word}"
-    yield figures.balanced_hours, "with every month and hour given equal weight"
-    yield figures.outage_hours + figures.quality.unreadable_hours, "with the unreadable reports taken as down"
-    model_topics = {choice.label for choice in MODEL_CHOICES}
-    for topic, label, _, is_doubt, losses in figures.losses.alternatives:
-        if is_doubt:
-            yield (
-                figures.hours_by(losses),
-                f"by the {label} model" if topic in model_topics else f"with {label.lower()}",
-            )
-    yield figures.interval_hours[1], f"at the low end of its {LEVEL_PCT}% interval"
 
 
 def _mend(figures: Figures) -> str:
     goal = figures.goal(figures.target_pct)
-    if goal.max_length_km:
-        longest, margin = numbers.length(goal.max_length_km), numbers.margin(goal.extra_margin_db)
-        return (
-            f"That needs a link of at most {longest}"
-            + f", or {margin} margin" * (goal.extra_margin_db <= _FEASIBLE_DB)
-            + "."
-        )
-    if not figures.hop.radio and not figures.reaches_target(figures.quality.bound_hours):
-        return "No length can be shown to reach it, because too many reports give only an upper bound on visibility."
-    return "No length reaches it with this equipment."
+    if not goal.max_length_km:
+        return "No length reaches it with this equipment."
+    or_margin = f", or {numbers.margin(goal.extra_margin_db)} margin" if goal.extra_margin_db <= _FEASIBLE_DB else ""
+    return f"That needs a link of at most {numbers.length(goal.max_length_km)}{or_margin}."

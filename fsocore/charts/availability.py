@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from fsocore.availability import numbers
 from fsocore.availability.curves import exceedance_curve, length_curve
 from fsocore.availability.result import Availability
 from fsocore.availability.timeline import MONTHS, share
 from fsocore.charts import style
 from fsocore.charts.style import axis, figure
+from fsocore.core import numbers
 from fsocore.physics.arrays import Floats
 from fsocore.quantities import significant
 
@@ -47,7 +47,7 @@ def length_chart(result: Availability) -> go.Figure:
 
     model, physics = style.model_and_physics(result.model_word, x, down(curve.model), down(curve.physics))
     traces = [
-        style.band("Rival models", x, down(curve.lowest), down(curve.highest), style.RIVALS_BAND),
+        style.band("Alternative models", x, down(curve.lowest), down(curve.highest), style.RIVALS_BAND),
         model | hover(curve.model),
         physics | hover(curve.physics),
         style.level(f"Target {numbers.target(result.target_pct)}", x[[0, -1]], [100 - result.target_pct] * 2),

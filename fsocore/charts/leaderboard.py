@@ -9,10 +9,10 @@ import plotly.graph_objects as go
 from fsocore.charts import style
 from fsocore.charts.style import Trace, axis, figure, line, plain, points
 from fsocore.learn.catalogue import MODELS
+from fsocore.learn.regimes import REGIMES
 from fsocore.learn.splits import thinned
 from fsocore.quantities import significant
 from fsocore.study.labels import column_label, with_unit
-from fsocore.study.regimes import REGIMES
 from fsocore.study.results import Study, label
 
 COSTS = {

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from fsocore.availability import numbers
 from fsocore.charts import style
 from fsocore.charts.style import Trace, axis, figure
+from fsocore.core import numbers
 from fsocore.network.link_result import LinkResult
 from fsocore.network.result import Network
 from fsocore.network.sites import Place

@@ -23,7 +23,7 @@ def attenuation_chart(plan: Plan, against: str) -> go.Figure:
     sweep = sweep_weather(plan, against)
     x = sweep.values
     traces = [
-        band("Rival models", x, sweep.rivals_low, sweep.rivals_high, style.RIVALS_BAND),
+        band("Alternative models", x, sweep.rivals_low, sweep.rivals_high, style.RIVALS_BAND),
         band("90% interval" if plan.scenario.model else "90% fit interval", x, sweep.low, sweep.high, style.MODEL_BAND),
         *model_and_physics(plan.scenario.model_word, x, sweep.model, sweep.physics),
     ]
@@ -49,7 +49,7 @@ def attenuation_chart(plan: Plan, against: str) -> go.Figure:
 
 
 def distance_chart(plan: Plan) -> go.Figure:
-    sweep, link = sweep_distance(plan), plan.scenario.link
+    sweep, link = sweep_distance(plan), plan.link
     x = sweep.length_km
     below = {"yaxis": "y2", "showlegend": False}
     traces = [
@@ -76,7 +76,8 @@ def distance_chart(plan: Plan) -> go.Figure:
 def budget_chart(plan: Plan) -> go.Figure:
     """A waterfall by physics, with a mark at the forest's margin."""
     items = plan.budget
-    losses_db = {name: float(loss) for name, loss in items.losses_db.items() if loss > 0}
+    every_db = items.losses_db | {"Scintillation": items.scintillation_db}
+    losses_db = {name: float(loss) for name, loss in every_db.items() if loss > 0}
     start_db = float(items.power_dbm) - items.sensitivity_dbm
     steps_db = [start_db, *(-loss for loss in losses_db.values()), plan.physics.margin_db]
     colours = [style.PHYSICS if name == "Weather" else style.NEUTRAL for name in losses_db]

@@ -13,7 +13,8 @@ from fsocore.cli.options import (
     aligned,
     json_option,
     link_from,
-    link_settings,
+    link_options,
+    models_from,
     options,
     print_json,
     scheduler_option,
@@ -99,7 +100,7 @@ def evaluate(file: Path, target: str | None, out: Path | None, as_json: bool, **
 @air.command()
 @_table_options("the 24 hours")
 @options([PARTICLE_UNIT])
-@link_settings
+@link_options
 def forecast(file: Path, target: str | None, out: Path | None, as_json: bool, **flags: Any) -> None:
     """The 24 hours after a record's last reading. For PM2.5, PM10 or dust, also the link's margin.
 
@@ -108,7 +109,9 @@ def forecast(file: Path, target: str | None, out: Path | None, as_json: bool, **
     import pandas as pd
 
     _check_out(file, out)
-    found = fsocore.forecast_air(file, target, link_from(flags), **take(flags, ["unit", *_READING]))
+    found = fsocore.forecast_air(
+        file, target, link_from(flags), models_from(flags), **take(flags, ["model", "unit", *_READING])
+    )
     if out:
         fsocore.write_table(pd.DataFrame(found["hours"]), out)
     if as_json:

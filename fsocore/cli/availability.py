@@ -21,7 +21,7 @@ from fsocore.cli.options import (
 from fsocore.cli.weather import ANSWER_FLAGS, answer_options, site_option, weather_from
 from fsocore.errors import quote
 from fsocore.link.radio import radio_from
-from fsocore.quantities import PLACE, TARGET, VISIBILITY_KIND
+from fsocore.quantities import PLACE, RAIN_PEAKS, TARGET, VISIBILITY_KIND
 
 if TYPE_CHECKING:
     from fsocore.availability.result import Availability
@@ -35,8 +35,7 @@ _PATH = click.Path(path_type=Path)
 @site_option
 @click.option("--report", type=_PATH, metavar="OUT.html", help="Write the printable report.")
 @click.option("--out", type=_PATH, metavar="OUT.xlsx", help="Write every table, as .xlsx or .csv.")
-@options([TARGET, VISIBILITY_KIND], {"target_pct": 99.9})
-@click.option("--rain-peaks", is_flag=True, help="Add cloudbursts from the ITU's statistics, at the station's place.")
+@options([TARGET, VISIBILITY_KIND, RAIN_PEAKS], {"target_pct": 99.9, "visibility_kind": "auto", "rain_peaks": True})
 @options(PLACE.values())
 @radio_options
 @answer_options

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import fsocore
-from fsocore.cli.options import aligned, json_option, link_from, link_settings, options, print_json, radio_options, take
+from fsocore.cli.options import aligned, json_option, link_from, link_options, options, print_json, radio_options, take
 from fsocore.cli.weather import ANSWER_FLAGS, answer_options
 from fsocore.errors import quote
 from fsocore.link.radio import radio_from
-from fsocore.physics.attenuation import BASELINE, MODEL_CHOICES
-from fsocore.quantities import TARGET, VISIBILITY_KIND
+from fsocore.physics.attenuation import BASELINE
+from fsocore.quantities import RAIN_PEAKS, TARGET, VISIBILITY_KIND
 
 if TYPE_CHECKING:
     from fsocore.network.project import Project
@@ -29,13 +29,12 @@ _MOST_PRINTED = 20
 @click.option("--weather", multiple=True, type=_PATH, metavar="FILE", help="A record for nearby links that name none.")
 @click.option("--profile", multiple=True, type=_PATH, metavar="FILE", help="Ground and obstacles under links.")
 @click.option("--from-site", metavar="NAME", help="Give every site's availability from this one.")
-@click.option("--rain-peaks/--no-rain-peaks", default=None, help="For links with coordinates. [default on]")
 @click.option("--report", type=_PATH, metavar="OUT.html", help="Write the printable report.")
 @click.option("--out", multiple=True, type=_PATH, metavar="FILE", help="Write .csv, .xlsx, .kml, .geojson or .fsonet.")
-@options([TARGET, VISIBILITY_KIND, *MODEL_CHOICES], {"target_pct": 99.9, **vars(BASELINE)})
+@options([TARGET, VISIBILITY_KIND, RAIN_PEAKS], {"target_pct": 99.9, "visibility_kind": "auto", "rain_peaks": True})
 @radio_options
 @answer_options
-@link_settings
+@link_options
 @json_option
 def network(file: Path | None, report: Path | None, out: tuple[Path, ...], as_json: bool, **flags: Any) -> None:
     """Judge many links at once, and the routes between their sites.
@@ -81,7 +80,7 @@ def _project(file: Path | None, flags: dict[str, Any]) -> "Project":
         radio=radio_from(flags, project.radio),
         target_pct=TARGET.check(flags["target_pct"] or project.target_pct),
         models=replace(project.models, **take(flags, vars(BASELINE))),
-        **take(flags, ["rain_peaks", "visibility_kind"]),
+        **take(flags, ["rain_peaks", "visibility_kind", "model"]),
     )
 
 
@@ -105,7 +104,7 @@ def _summary(result: "Network") -> Iterator[str]:
                 yield f"… and {len(sheet.rows) - _MOST_PRINTED:,} more, in --json and --out."
     yield f"\n{sheets.importance(result)}".rstrip(" ")
     for link in weakest:
-        if link.verdict not in ("meets", "fails") or any(link.warnings()):
+        if link.verdict not in ("meets", "fails") or link.doubts or any(link.warnings()):
             yield " ".join([f"{link.name}: {link.reason}", *link.warnings()])
         if not link.weather and link.planned.route:
             [(airport, km)] = airports_near(link.planned.route.middle, 1)

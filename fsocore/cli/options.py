@@ -12,7 +12,7 @@ from fsocore.link.presets import PRESET, preset_link
 from fsocore.link.radio import RADIO_RULES, Radio
 from fsocore.link.settings import Link
 from fsocore.physics.attenuation import BASELINE, MODEL_CHOICES, Models
-from fsocore.quantities import LINK, Quantity, Rule
+from fsocore.quantities import LINK_RULES, Quantity, Rule, Switch
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -27,8 +27,13 @@ def options(rules: Iterable[Rule], defaults: Mapping[str, Any] = {}) -> Callable
         for rule in reversed(list(rules)):
             default = defaults.get(rule.name)
             shown = "" if default is None else f"; default {str(default).removesuffix('.0')}"
+            flag = rule.name.replace("_", "-")
+            if isinstance(rule, Switch):
+                usual = " [default on]" if default else ""
+                command = click.option(f"--{flag}/--no-{flag}", default=None, help=rule.help + usual)(command)
+                continue
             command = click.option(
-                "--" + rule.name.replace("_", "-"),
+                f"--{flag}",
                 metavar="N" if isinstance(rule, Quantity) else "WORD",
                 help=f"{rule.help} [{rule.allowed}{shown}]",
             )(command)
@@ -61,7 +66,7 @@ def link_options(command: Command) -> Command:
 
 
 def link_settings(command: Command) -> Command:
-    command = options([PRESET, *LINK.values()], Link().settings())(command)
+    command = options([PRESET, *LINK_RULES.values()], Link().settings())(command)
     return click.option("--link", "link_file", metavar="FILE", help="A link as TOML. Flags win over it.")(command)
 
 
@@ -81,7 +86,7 @@ def link_from(flags: dict[str, Any], usual: Link | None = None) -> Link:
         from fsocore.link.files import load_link
 
         link = load_link(flags["link_file"], link)
-    return link.changed(**take(flags, LINK))
+    return link.changed(**take(flags, LINK_RULES))
 
 
 def models_from(flags: dict[str, Any]) -> Models:

@@ -1,16 +1,16 @@
 """`fsocore plan`."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
 
 import fsocore
 from fsocore.cli.options import json_option, link_from, link_options, models_from, options, print_json, take
-from fsocore.quantities import VISIBILITY_KIND, WEATHER_RULES
+from fsocore.core.notes import texts
+from fsocore.quantities import WEATHER_RULES
 from fsocore.weather.observation import Weather
-from fsocore.weather.reports import metar_caveats, weather_from_metar
+from fsocore.weather.reports import metar_notes, weather_from_metar
 
 if TYPE_CHECKING:
     from fsocore.whatif.planner import Plan
@@ -31,18 +31,17 @@ def plan(metar: str | None, as_json: bool, **flags: Any) -> None:
     link = link_from(flags)
     stated = take(flags, [rule.name for rule in WEATHER_RULES])
     if metar is not None:
-        kind = VISIBILITY_KIND.check(stated.get("visibility_kind", "2pct"))
-        weather = weather_from_metar(metar, link.wavelength_nm, kind).changed(**stated)
+        weather = weather_from_metar(metar, stated.get("month")).changed(**stated)
     elif "visibility_km" in stated:
         weather = Weather(**stated)
     else:
         raise click.UsageError("Give the weather: --visibility-km V or --metar TEXT.")
     result = fsocore.plan(weather, link, models_from(flags), model=flags["model"])
-    result = replace(result, caveats=(*result.caveats, *metar_caveats(metar or "")))
+    caveats = [*result.caveats, *texts(metar_notes(metar or ""))]
     if as_json:
-        print_json(result.as_dict())
+        print_json(result.as_dict() | {"caveats": caveats})
     else:
-        click.echo("\n".join(_summary(result)))
+        click.echo("\n".join([*_summary(result), *(f"Note: {caveat}" for caveat in caveats)]))
 
 
 def _summary(result: "Plan") -> Iterator[str]:
@@ -58,14 +57,13 @@ def _summary(result: "Plan") -> Iterator[str]:
     yield f"{word}'s 90% interval, {meaning}: {wording.interval(result)}"
     yield "\nBudget, by physics"
     for label, value in wording.budget_lines(result.budget):
-        yield f"  {label:<20}{value:>14}"
+        yield f"  {label:<22}{value:>12}"
     if result.fixes:
         yield f"\n{result.fixes.summary}"
         rows, cautions = wording.fix_table(result)
-        for row in rows:
+        for row in rows if result.fixes.options else ():
             yield "  " + "".join(f"{cell:<22}" for cell in row).rstrip()
         yield from (f"  {caution}" for caution in cautions)
     if result.headroom:
         yield f"\n{result.headroom.summary}"
     yield ""
-    yield from (f"Note: {caveat}" for caveat in result.caveats)

@@ -37,6 +37,7 @@ def predict(file: Path, out: Path | None, as_json: bool, **flags: Any) -> None:
         print_json(summary)
         return
     click.echo(f"Rows: {summary['rows']:,} read, {result.predicted:,} predicted, {summary['skipped']:,} skipped.")
+    click.echo("The link is " + ", ".join(f"{word} in {count:,}" for word, count in summary["verdicts"].items()) + ".")
     for reason, count in result.skipped.items():
         click.echo(f"  {count:>9,}  skipped: {reason}")
     for note, count in result.notes.items():

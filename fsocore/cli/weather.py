@@ -10,6 +10,7 @@ import click
 
 import fsocore
 from fsocore.cli.options import Command, aligned, json_option, options, print_json, take
+from fsocore.core.notes import texts
 from fsocore.errors import TableError, quote
 from fsocore.quantities import DATE_ORDER, DECIMAL, VISIBILITY_UNIT, YEARS, counted
 from fsocore.tables.export import replacing
@@ -120,7 +121,7 @@ def keep(name: str, files: tuple[Path, ...], replace: bool, as_json: bool, **fla
     record = fsocore.read_record(files, **take(flags, ANSWER_FLAGS))
     name = sites.keep_site(record, name, replace)
     if as_json:
-        print_json({"site": name, "reports": len(record), "notes": record.origin.notes})
+        print_json({"site": name, "reports": len(record), "notes": texts(record.origin.notes)})
     else:
         notes = (f"Note: {note}" for note in record.origin.notes)
         click.echo("\n".join([f"Kept {counted(len(record), 'report')} as {quote(name, 200)}.", *notes]))

@@ -39,9 +39,12 @@ def physics_terms(inputs: Inputs) -> Floats:
     terms = losses(weather, wavelength_nm)
     is_falling = weather.rain_mm_h + weather.snow_mm_h > 0
     is_dry = ~is_falling & (weather.humidity_pct <= HUMID_ABOVE_PCT)
-    hazes = [terms.fog_db_km * rows for rows in (is_falling, is_dry, ~is_falling & ~is_dry)]
+    unexplained = terms.fog_db_km + terms.unmeasured_snow_db_km
+    hazes = [unexplained * rows for rows in (is_falling, is_dry, ~is_falling & ~is_dry)]
     gas = np.full(len(inputs), GAS_DB_KM)
-    return np.column_stack([gas, terms.rain_db_km, terms.snow_db_km, terms.dust_db_km, *hazes])
+    return np.column_stack(
+        [gas, terms.rain_db_km, terms.snow_db_km - terms.unmeasured_snow_db_km, terms.dust_db_km, *hazes]
+    )
 
 
 def weighted_terms(inputs: Inputs, weights: Floats) -> Floats:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fsocore.physics.arrays import Numbers
-from fsocore.physics.conditions import Conditions
+from fsocore.physics.conditions import Resolved
 from fsocore.physics.precipitation import snow_is_wet
 from fsocore.quantities import SEASON, WEATHER
 
@@ -22,7 +22,7 @@ def northern_season(month: NDArray[Any]) -> NDArray[Any]:
     return np.asarray((month - 3) % 12 // 3)
 
 
-def feature_matrix(resolved: Conditions, wavelength_nm: Numbers) -> NDArray[np.float32]:
+def feature_matrix(resolved: Resolved, wavelength_nm: Numbers) -> NDArray[np.float32]:
     columns = {name: getattr(resolved, name) for name in WEATHER}
     wet = snow_is_wet(resolved.snow_mm_h, resolved.temperature_c, wavelength_nm)
     for name, stand_in in (_TYPICAL | {"temperature_c": np.where(wet, _WET_SNOW_C, _DRY_SNOW_C)}).items():

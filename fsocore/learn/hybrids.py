@@ -10,7 +10,7 @@ from fsocore.learn.inputs import Inputs
 from fsocore.physics.arrays import Flags, Floats
 from fsocore.physics.attenuation import losses
 from fsocore.physics.causes import HUMID_ABOVE_PCT
-from fsocore.physics.conditions import Conditions
+from fsocore.physics.conditions import Resolved
 from fsocore.physics.fog import kim_db_km
 
 _KIM_SHARE = 0.3
@@ -55,7 +55,7 @@ class FogBlend:
         return self.combine([member.predict(inputs) for member in self.members.values()], inputs)
 
 
-def looks_like_fog(resolved: Conditions) -> Flags:
+def looks_like_fog(resolved: Resolved) -> Flags:
     """Reduced visibility with nothing falling, little dust, and air not known to be dry."""
     other_cause = (resolved.rain_mm_h + resolved.snow_mm_h > 0) | (resolved.dust_mg_m3 >= _DUSTY_FROM_MG_M3)
     return (resolved.visibility_km < _FOG_BELOW_KM) & ~other_cause & ~(resolved.humidity_pct <= HUMID_ABOVE_PCT)

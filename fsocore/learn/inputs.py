@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from fsocore.physics.arrays import Floats, Numbers
 from fsocore.physics.causes import resolve
-from fsocore.physics.conditions import Conditions
+from fsocore.physics.conditions import Conditions, Resolved
 from fsocore.quantities import WEATHER
 
 Rows: TypeAlias = NDArray[np.intp]
@@ -39,7 +39,7 @@ class Inputs:
     def column(self, name: str) -> Floats:
         return self.values[:, self.names.index(name)]
 
-    def weather(self) -> tuple[Conditions, Numbers]:
+    def weather(self) -> tuple[Resolved, Numbers]:
         """The resolved weather and the wavelength, for inputs that hold a visibility."""
         wavelength_nm = self.column("wavelength_nm") if "wavelength_nm" in self.names else self.wavelength_nm
         reported = Conditions.of(0, **{name: self.column(name) for name in WEATHER if name in self.names})

@@ -4,25 +4,32 @@ import json
 import zipfile
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from threading import Lock
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fsocore.core.notes import Note
 from fsocore.errors import ModelError
 from fsocore.learn.features import FEATURES, feature_matrix
 from fsocore.learn.trees import TreeArrays, Trees
 from fsocore.paths import MODELS_STORE
 from fsocore.physics.arrays import Flags, Floats, Numbers
 from fsocore.physics.causes import resolve
-from fsocore.physics.conditions import Conditions
+from fsocore.physics.conditions import Conditions, Resolved
+from fsocore.physics.precipitation import snow_is_wet
+from fsocore.physics.prediction import Prediction
+from fsocore.quantities import WEATHER
 
 FOREST_FOLDER = MODELS_STORE / "planner_forest"
 FORMAT_VERSION = 1
+FOREST_FEATURES = (*FEATURES, "snow_alone")
+_SHAPE_THE_LOSS = ("visibility_km", "rain_mm_h", "snow_mm_h", "dust_mg_m3")
+_WITHOUT_EFFECT = ("humidity_pct", "wind_m_s", "pressure_hpa", "month", "season")
 # Keeps the interval open where every tree agrees.
 LEAST_SPREAD = 1e-4
 _LOG_LOSS_EDGES = np.log([1, 3, 10, 30, 100, 300])
@@ -32,35 +39,50 @@ INTERVAL_GROUPS = (8, len(_LOG_LOSS_EDGES) + 1, len(_VISIBILITY_EDGES_KM) + 1)
 _loading = Lock()
 
 
-class ForestPrediction(NamedTuple):
-    db_km: Floats
-    low_db_km: Floats
-    high_db_km: Floats
-
-
 @dataclass(frozen=True)
 class PlannerForest:
     """The trees predict log attenuation. The interval is their spread times a calibrated factor."""
 
     trees: Trees
     interval_factors: Floats
+    decides = True
+    offset_db = 0.0
 
-    def predict(self, resolved: Conditions, wavelength_nm: Numbers) -> ForestPrediction:
-        mean, spread = self.trees.mean_and_spread(feature_matrix(resolved, wavelength_nm))
+    def predict(self, resolved: Resolved, wavelength_nm: Numbers) -> Prediction:
+        mean, spread = self.trees.mean_and_spread(asked_matrix(resolved, wavelength_nm))
         half_width = self.interval_factors[interval_group(resolved, mean)] * (spread + LEAST_SPREAD)
-        return ForestPrediction(np.exp(mean), np.exp(mean - half_width), np.exp(mean + half_width))
+        return Prediction(np.exp(mean), np.exp(mean - half_width), np.exp(mean + half_width))
 
-    def distrust(self, resolved: Conditions, wavelength_nm: Numbers) -> Iterator[tuple[Flags, str]]:
-        """Nothing: beyond its range the forest levels off near the physics, and the worse of the two still counts."""
-        return iter(())
+    def notes(self, resolved: Resolved, wavelength_nm: Numbers) -> Iterator[tuple[Flags, Note]]:
+        """Beyond its range the forest levels off near the physics, and the worse of the two still counts."""
+        for name in _SHAPE_THE_LOSS:
+            quantity = WEATHER[name]
+            low, high = quantity.span
+            note = Note("past_forest_range", label=quantity.label, low=low, high=high, unit=quantity.unit)
+            yield getattr(resolved, name) > high, note
 
 
-def mixture(resolved: Conditions) -> NDArray[np.intp]:
+def forest_matrix(resolved: Resolved, wavelength_nm: Numbers) -> NDArray[np.float32]:
+    return np.column_stack([feature_matrix(resolved, wavelength_nm), resolved.is_snow_alone])
+
+
+def asked_matrix(resolved: Resolved, wavelength_nm: Numbers) -> NDArray[np.float32]:
+    """Inputs with no physical effect take typical values.
+
+    What the trees learned from them is noise, and it must not give the same weather two verdicts.
+    """
+    unstated = np.full(len(resolved), np.nan)
+    is_dry = (resolved.snow_mm_h > 0) & ~snow_is_wet(resolved.snow_mm_h, resolved.temperature_c, wavelength_nm)
+    typical = replace(resolved, temperature_c=np.where(is_dry, -5.0, 15.0), **dict.fromkeys(_WITHOUT_EFFECT, unstated))
+    return forest_matrix(typical, wavelength_nm)
+
+
+def mixture(resolved: Resolved) -> NDArray[np.intp]:
     """Which of rain, snow and dust are present, as 0 to 7."""
     return np.asarray((resolved.rain_mm_h > 0) + 2 * (resolved.snow_mm_h > 0) + 4 * (resolved.dust_mg_m3 > 0))
 
 
-def interval_group(resolved: Conditions, log_db_km: Floats) -> NDArray[np.intp]:
+def interval_group(resolved: Resolved, log_db_km: Floats) -> NDArray[np.intp]:
     """Each kind of weather has its own interval factor, so that coverage holds whatever the climate."""
     bands = np.digitize(log_db_km, _LOG_LOSS_EDGES), np.digitize(resolved.visibility_km, _VISIBILITY_EDGES_KM)
     return np.asarray(np.ravel_multi_index((mixture(resolved), *bands), INTERVAL_GROUPS))
@@ -79,9 +101,9 @@ def load_arrays(folder: Path = FOREST_FOLDER) -> TreeArrays:
 def load_forest(folder: Path) -> PlannerForest:
     try:
         manifest = read_manifest(folder)
-        if manifest["format_version"] != FORMAT_VERSION or tuple(manifest["features"]) != FEATURES:
+        if manifest["format_version"] != FORMAT_VERSION or tuple(manifest["features"]) != FOREST_FEATURES:
             raise ValueError("it was made for another version")
-        return PlannerForest(Trees(load_arrays(folder), len(FEATURES)), np.array(manifest["interval_factors"]))
+        return PlannerForest(Trees(load_arrays(folder), len(FOREST_FEATURES)), np.array(manifest["interval_factors"]))
     except (OSError, EOFError, ValueError, KeyError, zipfile.BadZipFile, zlib.error) as error:
         raise ModelError(
             f"The planner's forest in {folder} cannot be loaded ({error}). Reinstall, or run `make model`."

@@ -14,13 +14,15 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.ensemble import RandomForestRegressor
 
-from fsocore.learn.features import FEATURES, feature_matrix
 from fsocore.learn.planner_forest import (
+    FOREST_FEATURES,
     FOREST_FOLDER,
     FORMAT_VERSION,
     INTERVAL_GROUPS,
     LEAST_SPREAD,
     PlannerForest,
+    asked_matrix,
+    forest_matrix,
     interval_group,
     mixture,
 )
@@ -51,19 +53,23 @@ class Recipe:
         """Independent random numbers for each purpose, so that no row serves two."""
         return np.random.default_rng([self.seed, ("train", "calibrate", "test", "probe").index(purpose)])
 
+    def held_out(self, purpose: str) -> PlanningSet:
+        return planning_set(self.held_out_rows, self.stream(purpose), with_codes=True)
+
 
 def training_rows(recipe: Recipe) -> tuple[NDArray[np.float32], Floats]:
     """Features and log attenuation, leaning towards mixtures, where trees need the most rows."""
     rng = recipe.stream("train")
-    drawn = planning_set(recipe.drawn_rows, rng, amount_share=0.6)
+    drawn = planning_set(recipe.drawn_rows, rng, amount_share=0.6, with_codes=True)
     terms = losses(drawn.weather, drawn.wavelength_nm)
     total = drawn.attenuation_db_km
     largest = np.maximum.reduce([terms.fog_db_km, terms.rain_db_km, terms.snow_db_km, terms.dust_db_km])
-    in_dense_fog = (drawn.weather.visibility_km < 0.5) & (terms.fog_db_km > 0) & (terms.dust_db_km < 0.1 * total)
-    is_simple = (largest > 0.9 * total) | in_dense_fog
+    in_dense_fog = (drawn.weather.visibility_km < 0.5) & (terms.fog_db_km > 0)
+    follows_visibility = (in_dense_fog | (terms.unmeasured_snow_db_km > 0)) & (terms.dust_db_km < 0.1 * total)
+    is_simple = (largest > 0.9 * total) | follows_visibility
     # Plain fog and haze are simple too, but are most of real weather.
     kept = ~is_simple | (mixture(drawn.weather) == 0) | (rng.random(len(total)) < 0.25)
-    return feature_matrix(drawn.weather.take(kept), drawn.wavelength_nm[kept]), np.log(total[kept])
+    return forest_matrix(drawn.weather.take(kept), drawn.wavelength_nm[kept]), np.log(total[kept])
 
 
 def fit(recipe: Recipe, features: NDArray[np.float32], log_db_km: Floats) -> RandomForestRegressor:
@@ -79,7 +85,7 @@ def fit(recipe: Recipe, features: NDArray[np.float32], log_db_km: Floats) -> Ran
 
 def calibrate(trees: Trees, held_out: PlanningSet) -> PlannerForest:
     """Split conformal prediction, with each error measured in units of the trees' spread."""
-    mean, spread = trees.mean_and_spread(feature_matrix(held_out.weather, held_out.wavelength_nm))
+    mean, spread = trees.mean_and_spread(asked_matrix(held_out.weather, held_out.wavelength_nm))
     errors = np.abs(mean - np.log(held_out.attenuation_db_km)) / (spread + LEAST_SPREAD)
     groups = interval_group(held_out.weather, mean)
     factors = np.full(np.prod(INTERVAL_GROUPS), np.quantile(errors, COVERAGE))
@@ -105,7 +111,7 @@ def score(forest: PlannerForest, rows: PlanningSet) -> dict[str, float]:
 
 def probes(forest: PlannerForest, recipe: Recipe) -> dict[str, list[float]]:
     """Stored with the forest: if the physics has changed since, the forest is stale."""
-    rows = planning_set(PROBE_ROWS, recipe.stream("probe"))
+    rows = planning_set(PROBE_ROWS, recipe.stream("probe"), with_codes=True)
     return {
         "model_db_km": forest.predict(rows.weather, rows.wavelength_nm).db_km.tolist(),
         "physics_db_km": rows.attenuation_db_km.tolist(),
@@ -118,12 +124,12 @@ def build(recipe: Recipe, folder: Path) -> dict[str, Any]:
     fitted = fit(recipe, features, log_db_km)
     arrays = TreeArrays.from_sklearn(fitted.estimators_)
     fit_s = time.perf_counter() - started
-    forest = calibrate(Trees(arrays, len(FEATURES)), planning_set(recipe.held_out_rows, recipe.stream("calibrate")))
+    forest = calibrate(Trees(arrays, len(FOREST_FEATURES)), recipe.held_out("calibrate"))
     manifest = {
         "format_version": FORMAT_VERSION,
         "command": "make model",
         "learned_from": "the physics baseline on synthetic weather, not field measurements",
-        "features": FEATURES,
+        "features": FOREST_FEATURES,
         "settings": asdict(recipe),
         "training_rows": len(features),
         "data_sha256": hashlib.sha256(features.tobytes() + log_db_km.tobytes()).hexdigest(),
@@ -132,7 +138,7 @@ def build(recipe: Recipe, folder: Path) -> dict[str, Any]:
         "fit_s": round(fit_s),
         "impurity_importance": fitted.feature_importances_.tolist(),
         "interval_factors": forest.interval_factors.tolist(),
-        "test_scores": score(forest, planning_set(recipe.held_out_rows, recipe.stream("test"))),
+        "test_scores": score(forest, recipe.held_out("test")),
         "probes": probes(forest, recipe),
     }
     folder.mkdir(parents=True, exist_ok=True)

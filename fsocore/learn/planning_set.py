@@ -7,7 +7,7 @@ import numpy as np
 from fsocore.physics.arrays import Floats
 from fsocore.physics.attenuation import losses
 from fsocore.physics.causes import resolve
-from fsocore.physics.conditions import Cause, Conditions
+from fsocore.physics.conditions import Cause, Conditions, Resolved
 from fsocore.quantities import LINK, SEASON, WEATHER
 
 _COMMON_WAVELENGTHS_NM = {785.0: 0.02, 850.0: 0.08, 1310.0: 0.02, 1550.0: 0.18}
@@ -18,13 +18,19 @@ _NAMED_CAUSES = {Cause.UNKNOWN: 0.82, Cause.RAIN: 0.06, Cause.SNOW: 0.06, Cause.
 
 @dataclass(frozen=True)
 class PlanningSet:
-    weather: Conditions
+    weather: Resolved
     wavelength_nm: Floats
     attenuation_db_km: Floats
 
 
-def planning_set(rows: int, rng: np.random.Generator, amount_share: float = 0.4) -> PlanningSet:
-    """Rain, snow and dust are each present, independently, in `amount_share` of the rows with no named cause."""
+def planning_set(
+    rows: int, rng: np.random.Generator, amount_share: float = 0.4, with_codes: bool = False
+) -> PlanningSet:
+    """Rain, snow and dust are each present, independently, in `amount_share` of the rows with no named cause.
+
+    `with_codes` also names fog in some rows, and snow too light to measure in others. Only the planner's forest
+    is told of those: the study's models see the paper's ten features.
+    """
     causes = rng.choice(list(map(int, _NAMED_CAUSES)), rows, p=list(_NAMED_CAUSES.values()))
 
     def amount(name: str) -> Floats:
@@ -56,6 +62,11 @@ def planning_set(rows: int, rng: np.random.Generator, amount_share: float = 0.4)
         season=rng.integers(len(SEASON.options), size=rows),
         **{name: rng.uniform(*WEATHER[name].span, rows) for name in ("humidity_pct", "wind_m_s", "pressure_hpa")},
     )
+    if with_codes:
+        reported.causes[rng.random(rows) < 0.35] |= int(Cause.FOG)
+        is_trace = np.isnan(reported.snow_mm_h) & (causes == 0) & (rng.random(rows) < 0.05)
+        reported.causes[is_trace] |= int(Cause.SNOW)
+        reported.snow_mm_h[is_trace] = 0
     weather = resolve(reported, wavelength_nm)
     return PlanningSet(weather, wavelength_nm, losses(weather, wavelength_nm).total_db_km)
 

@@ -7,16 +7,19 @@ from typing import Any
 
 import numpy as np
 
+from fsocore.core.notes import Note
 from fsocore.errors import ModelError, quote
 from fsocore.learn.catalogue import MODELS
 from fsocore.learn.features import FEATURES, feature_matrix
 from fsocore.learn.fitted import Model
 from fsocore.learn.inputs import Inputs
 from fsocore.learn.model_files import load_model
-from fsocore.learn.planner_forest import ForestPrediction
+from fsocore.learn.receiver_floor import Floor, find_floor
+from fsocore.learn.rows_file import load_rows
 from fsocore.physics.arrays import Flags, Floats, Numbers
-from fsocore.physics.attenuation import GAS_DB_KM
-from fsocore.physics.conditions import Conditions
+from fsocore.physics.attenuation import GAS_DB_KM, losses
+from fsocore.physics.conditions import Resolved
+from fsocore.physics.prediction import Prediction
 from fsocore.quantities import LINK, WEATHER, significant
 from fsocore.runs.store import Run, damaged, find_run
 
@@ -33,12 +36,66 @@ class StoredModel:
     model: Model
     data: Mapping[str, Any]
     error_scale: tuple[float, float]
+    floor: Floor | None
 
     @property
-    def for_planning(self) -> bool:
+    def decides(self) -> bool:
         return bool(self.data["for_planning"])
 
-    def predict(self, resolved: Conditions, wavelength_nm: Numbers) -> ForestPrediction:
+    @property
+    def offset_db(self) -> float:
+        """A link that was stronger than its budget gets no credit: that may not last."""
+        return max(self.data["clear_air_offset_db"] or 0.0, 0.0)
+
+    def predict(self, resolved: Resolved, wavelength_nm: Numbers) -> Prediction:
+        """Outside its range, the model is asked about the nearest weather inside, and the physics adds the rest.
+
+        Nothing is ever taken off, so leaving the range cannot improve a verdict.
+        """
+        ranges = self._ranges
+        clipped = {name: np.clip(getattr(resolved, name), *ranges[name]) for name in WEATHER if name in ranges}
+        inside, inside_nm = replace(resolved, **clipped), np.clip(wavelength_nm, *ranges["wavelength_nm"])
+        as_thick = replace(inside, visibility_km=resolved.visibility_km)
+        steps = (inside, inside_nm), (as_thick, inside_nm), (resolved, wavelength_nm)
+        at_edge, in_this_visibility, in_this_weather = (losses(*step).total_db_km for step in steps)
+        factor, added = np.maximum(in_this_visibility / at_edge, 1), np.maximum(in_this_weather - in_this_visibility, 0)
+        least_db_km = self._least_db_km(resolved, wavelength_nm)
+        return Prediction(*(np.maximum(own * factor + added, least_db_km) for own in self._learned(inside, inside_nm)))
+
+    def notes(self, resolved: Resolved, wavelength_nm: Numbers) -> Iterator[tuple[Flags, Note]]:
+        everywhere = np.ones(len(resolved), bool)
+        if not self.decides:
+            yield everywhere, Note("model_not_for_planning")
+            return
+        yield self._least_db_km(resolved, wavelength_nm) > 0, Note("log_at_floor")
+        ranges = self._ranges
+        for name, quantity in (WEATHER | {"wavelength_nm": LINK["wavelength_nm"]}).items():
+            if name in ranges:
+                low, high = ranges[name]
+                values = getattr(resolved, name) if name in WEATHER else wavelength_nm
+                slack = 1e-6 * abs(high) if name in WEATHER else _SAME_WAVELENGTH_NM
+                span = quantity.show(high) if low == high else f"{significant(low)} to {quantity.show(high)}"
+                is_outside = everywhere & ((values < low - slack) | (values > high + slack))
+                yield is_outside, Note("past_log_range", label=quantity.label, span=span)
+
+    @property
+    def _ranges(self) -> dict[str, Any]:
+        """A log with no rain column says nothing about rain. A column that was empty has no range."""
+        known = {name: own for name, own in self.data["ranges"].items() if np.isfinite(np.array(own, float)).all()}
+        return dict.fromkeys(_AMOUNTS, (0.0, 0.0)) | known
+
+    def _least_db_km(self, resolved: Resolved, wavelength_nm: Numbers) -> Floats:
+        """Rain that the log never saw, or another wavelength, must not lift weather off the floor."""
+        if self.floor is None:
+            return np.zeros(len(resolved))
+        ranges = self._ranges
+        as_logged = replace(resolved, **{name: np.clip(getattr(resolved, name), *ranges[name]) for name in _AMOUNTS})
+        return np.maximum(
+            self.floor.least_db_km(resolved, wavelength_nm),
+            self.floor.least_db_km(as_logged, np.clip(wavelength_nm, *ranges["wavelength_nm"])),
+        )
+
+    def _learned(self, resolved: Resolved, wavelength_nm: Numbers) -> Prediction:
         """The interval holds 90% of the model's errors on its own test rows. Nothing is below clear air's loss."""
         names = tuple(self.data["features"])
         values = feature_matrix(resolved, wavelength_nm)[:, [FEATURES.index(name) for name in names]].astype(float)
@@ -52,36 +109,8 @@ class StoredModel:
         half_width = self.error_scale[0] * (np.abs(predicted) + self.error_scale[1])
         bounds = predicted, predicted - half_width, predicted + half_width
         if self.data["log_target"]:
-            return ForestPrediction(*(10 ** np.clip(bound, -6, 6) for bound in bounds))
-        return ForestPrediction(*(np.maximum(bound, GAS_DB_KM) for bound in bounds))
-
-    def within_reach(self, resolved: Conditions) -> Conditions:
-        """The same weather, eased to the worst that the model was trained on."""
-        ranges = self._ranges
-        eased = {name: np.minimum(getattr(resolved, name), ranges[name][1]) for name in _AMOUNTS}
-        least_km = ranges.get("visibility_km", [0.0])[0]
-        return replace(resolved, visibility_km=np.maximum(resolved.visibility_km, least_km), **eased)
-
-    @property
-    def _ranges(self) -> dict[str, Any]:
-        """A log with no rain column says nothing about rain."""
-        return dict.fromkeys(_AMOUNTS, (0.0, 0.0)) | dict(self.data["ranges"])
-
-    def distrust(self, resolved: Conditions, wavelength_nm: Numbers) -> Iterator[tuple[Flags, str]]:
-        """Each reason to leave the verdict to the physics, with the rows that it applies to."""
-        everywhere = np.ones(len(resolved), bool)
-        yield everywhere & (not self.for_planning), "The model learned the paper's data and is not for planning"
-        ranges = self._ranges
-        for name, quantity in (WEATHER | {"wavelength_nm": LINK["wavelength_nm"]}).items():
-            if name in ranges:
-                low, high = ranges[name]
-                values = getattr(resolved, name) if name in WEATHER else wavelength_nm
-                slack = 1e-6 * abs(high) if name in WEATHER else _SAME_WAVELENGTH_NM
-                span = quantity.show(high) if low == high else f"{significant(low)} to {quantity.show(high)}"
-                yield (
-                    everywhere & ((values < low - slack) | (values > high + slack)),
-                    f"{quantity.label} is outside the range that the model was trained on ({span})",
-                )
+            return Prediction(*(10 ** np.clip(bound, -6, 6) for bound in bounds))
+        return Prediction(*(np.maximum(bound, GAS_DB_KM) for bound in bounds))
 
 
 def interval_scale(actual: Floats, predicted: Floats) -> list[float]:
@@ -125,6 +154,16 @@ def _load(run: Run, name: str) -> StoredModel:
     if reason := why_not_in_planner(data, models[name]):
         raise ModelError(f"The planner cannot use {run.id}/{name}: {reason}.")
     label = f"{MODELS[name].label}, trained on {data['name']}"
-    return StoredModel(
-        f"{run.id}/{name}", label, load_model(run.folder / "models", name), data, tuple(models[name]["error_scale"])
-    )
+    model, error_scale = load_model(run.folder / "models", name), tuple(models[name]["error_scale"])
+    return StoredModel(f"{run.id}/{name}", label, model, data, error_scale, _floor_of(run, data))
+
+
+def _floor_of(run: Run, data: Mapping[str, Any]) -> Floor | None:
+    """A run from before version 0.5 did not look for a floor, but it kept the rows that show one."""
+    try:
+        if "floor" in data or data["kind"] != "log":
+            return Floor(**data["floor"]) if data.get("floor") else None
+        inputs, target, split = load_rows(run.folder)
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise damaged(run.id, error) from error
+    return find_floor(10**target if data["log_target"] else target, inputs, split.train)

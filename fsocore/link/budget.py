@@ -19,7 +19,7 @@ _RANGE_GRID_KM = np.geomspace(1e-4, 1e7, 8192)
 
 @dataclass(frozen=True)
 class Budget:
-    """Every loss is positive, in dB."""
+    """Every loss is positive, in dB. The scintillation's is a reserve against fades, and no loss of mean power."""
 
     power_dbm: Numbers
     optics_db: float
@@ -29,21 +29,29 @@ class Budget:
     scintillation_db: Numbers
     weather_db: Numbers
     sensitivity_dbm: float
+    measured_offset_db: float
 
     @property
     def losses_db(self) -> dict[str, Numbers]:
+        """Those of mean power."""
         return {
             "Optics": self.optics_db,
             "Windows": self.window_db,
-            "Beam spread": self.geometric_db,
+            "Geometric loss": self.geometric_db,
             "Pointing": self.pointing_db,
-            "Scintillation": self.scintillation_db,
+            **({"Measured offset": self.measured_offset_db} if self.measured_offset_db else {}),
             "Weather": self.weather_db,
         }
 
     @property
-    def received_dbm(self) -> Floats:
+    def expected_level_dbm(self) -> Floats:
+        """What an installer should measure."""
         return np.asarray(self.power_dbm - sum(self.losses_db.values()))
+
+    @property
+    def received_dbm(self) -> Floats:
+        """At the bottom of a fade."""
+        return self.expected_level_dbm - self.scintillation_db
 
     @property
     def margin_db(self) -> Floats:
@@ -67,6 +75,7 @@ def budget(link: "Link", attenuation_db_km: Numbers, **swept: Floats) -> Budget:
         scintillation_db=fade_db(link.cn2, length_km, link.wavelength_nm, rx_aperture_cm),
         weather_db=attenuation_db_km * length_km,
         sensitivity_dbm=link.threshold_dbm,
+        measured_offset_db=link.measured_offset_db,
     )
 
 
@@ -74,9 +83,12 @@ def snr_db(link: "Link", margin_db: Numbers) -> Floats:
     return receiver.snr_db(margin_db, link.threshold_dbm, link.wavelength_nm, link.bit_rate_gbps)
 
 
-def bearable_db_km(link: "Link", **swept: Floats) -> Floats:
-    """The attenuation at which the margin reaches zero; negative if the link fails without any."""
-    return budget(link, 0.0, **swept).margin_db / swept.get("length_km", link.length_km)
+def bearable_db_km(link: "Link", spare_db: float = 0.0, **swept: Floats) -> Floats:
+    """The greatest attenuation that leaves `spare_db` of margin; negative if the link lacks that without any.
+
+    A link is down in any attenuation above this, with nothing spare. Every command goes by that one rule.
+    """
+    return (budget(link, 0.0, **swept).margin_db - spare_db) / swept.get("length_km", link.length_km)
 
 
 def range_km(link: "Link", attenuation_db_km: Numbers) -> Floats:

@@ -7,7 +7,7 @@ from fsocore.link.settings import Link
 from fsocore.quantities import Choice
 
 _PRESETS = tomllib.loads(Path(__file__).with_name("presets.toml").read_text(encoding="utf-8"))
-SITE_KEYS = ("length_km", "window_loss_db", "cn2", "required_margin_db")
+SITE_KEYS = ("length_km", "window_loss_db", "cn2", "required_margin_db", "height_m")
 
 PRESET = Choice("preset", "Terminal", tuple(_PRESETS), "A generic terminal, not a vendor's product.")
 PRESET_LABELS: dict[str, str] = {name: preset["label"] for name, preset in _PRESETS.items()}

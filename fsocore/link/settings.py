@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from fsocore.errors import LinkError
 from fsocore.link.budget import budget
-from fsocore.quantities import LINK, check_names
+from fsocore.quantities import LINK, LINK_RULES, TRACKING, check_names
 
 RATING_KEYS = ("rated_range_km", "rated_attenuation_db_km")
 _DEFAULT_SENSITIVITY_DBM = -30.0
@@ -19,6 +19,7 @@ class Link:
     """Two terminals and the path between them. `quantities.LINK` has each field's meaning and bounds.
 
     Give either `sensitivity_dbm` or a vendor's rating; with neither, the sensitivity is -30 dBm.
+    `measured_offset_db` is no setting: a model that was trained on the link's own log brings it.
     """
 
     length_km: float = 3.0
@@ -37,12 +38,15 @@ class Link:
     required_margin_db: float = 3.0
     rated_range_km: float | None = None
     rated_attenuation_db_km: float | None = None
+    height_m: float | None = None
+    tracking: bool = False
+    measured_offset_db: float = 0.0
 
     def __post_init__(self) -> None:
-        for name, quantity in LINK.items():
+        for name, rule in LINK_RULES.items():
             value = getattr(self, name)
-            if value is not None or name not in ("sensitivity_dbm", *RATING_KEYS):
-                object.__setattr__(self, name, quantity.check(value))
+            if value is not None or name not in ("sensitivity_dbm", "height_m", *RATING_KEYS):
+                object.__setattr__(self, name, rule.check(value))
         if self.rated_range_km is None and self.rated_attenuation_db_km is None:
             if self.sensitivity_dbm is None:
                 object.__setattr__(self, "sensitivity_dbm", _DEFAULT_SENSITIVITY_DBM)
@@ -71,11 +75,11 @@ class Link:
         as_rated = self.changed(
             sensitivity_dbm=0, length_km=self.rated_range_km, window_loss_db=0, cn2=min(self.cn2, _RATED_CN2)
         )
-        return float(budget(as_rated, self.rated_attenuation_db_km).received_dbm)
+        return float(budget(replace(as_rated, measured_offset_db=0), self.rated_attenuation_db_km).received_dbm)
 
     def changed(self, /, **settings: Any) -> Self:
         """A copy with these settings. A new sensitivity drops a rating, and the reverse."""
-        check_names(settings, LINK, "link setting")
+        check_names(settings, LINK_RULES, "link setting")
         dropped: Mapping[str, Any] = {}
         if settings.get("sensitivity_dbm") is not None:
             dropped = dict.fromkeys(RATING_KEYS)
@@ -84,4 +88,5 @@ class Link:
         return replace(self, **{**dropped, **settings})
 
     def settings(self) -> dict[str, float]:
-        return {name: value for name in LINK if (value := getattr(self, name)) is not None}
+        stated = {name: value for name in LINK if (value := getattr(self, name)) is not None}
+        return stated | ({TRACKING.name: True} if self.tracking else {})

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fsocore.availability.timeline import YEAR_H
+from fsocore.core.numbers import YEAR_H
 from fsocore.errors import NetworkError, did_you_mean, quote
 from fsocore.network.link_result import LinkResult
 from fsocore.network.moments import Moments

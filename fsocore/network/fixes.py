@@ -5,15 +5,17 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from fsocore.availability import numbers
 from fsocore.availability.climate import climate_of
 from fsocore.availability.downtime import Downtime
 from fsocore.availability.figures import Figures
 from fsocore.availability.hop import Hop
+from fsocore.core import numbers
+from fsocore.core.assessment import severity_of
 from fsocore.link.itu import RainClimate
 from fsocore.link.presets import PRESET, PRESET_LABELS, preset_link
 from fsocore.link.radio import Radio
 from fsocore.link.settings import Link
+from fsocore.link.validity import link_notes
 from fsocore.quantities import counted
 
 MOST_RELAYS = 9
@@ -35,17 +37,22 @@ def find_fixes(figures: Figures, rain: RainClimate | None) -> list[Fix]:
 
 
 @lru_cache(maxsize=256)
-def _terminals(window_loss_db: float, cn2: float) -> dict[str, Link]:
-    return {name: preset_link(name, Link(window_loss_db=window_loss_db, cn2=cn2)) for name in PRESET.options}
+def _terminals(window_loss_db: float, cn2: float, offset_db: float) -> dict[str, Link]:
+    site = Link(window_loss_db=window_loss_db, cn2=cn2)
+    return {name: replace(preset_link(name, site), measured_offset_db=offset_db) for name in PRESET.options}
+
+
+def _is_within_model(link: Link, length_km: float) -> bool:
+    return not severity_of(link_notes(replace(link, length_km=length_km)))
 
 
 def _preset(figures: Figures) -> Fix | None:
     link, climate, passing = figures.link, climate_of(figures.record), []
-    for name, terminal in _terminals(link.window_loss_db, link.cn2).items():
+    for name, terminal in _terminals(link.window_loss_db, link.cn2, link.measured_offset_db).items():
         losses = climate.losses(figures.record, figures.assumed._replace(wavelength_nm=terminal.wavelength_nm))
-        downtime = Downtime(replace(figures.hop, link=terminal), losses.physics)
+        downtime = Downtime(replace(figures.hop, link=terminal), losses.expected)
         limits = downtime.limits(link.length_km, link.required_margin_db)
-        if figures.reaches_target(downtime.hours(limits)):
+        if figures.reaches_target(downtime.hours(limits)) and _is_within_model(terminal, link.length_km):
             passing.append((limits.light_db_km, name, downtime))
     if not passing:
         return None
@@ -57,7 +64,7 @@ def _preset(figures: Figures) -> Fix | None:
 def _radio(figures: Figures, rain: RainClimate | None) -> Fix | None:
     if figures.hop.radio or rain is None:
         return None
-    downtime = Downtime(Hop(figures.link, _USUAL_RADIO, rain), figures.losses.physics)
+    downtime = Downtime(Hop(figures.link, _USUAL_RADIO, rain), figures.losses.expected)
     if not downtime.reaches(figures.target_pct, downtime.limits(spare_db=figures.link.required_margin_db)):
         return None
     ghz = _USUAL_RADIO.radio_ghz

@@ -9,9 +9,12 @@ from typing import Any
 import numpy as np
 
 from fsocore.availability.result import Availability
-from fsocore.availability.timeline import YEAR_H
+from fsocore.availability.states import States
 from fsocore.availability.verdict import explain
+from fsocore.core.notes import Note, texts
+from fsocore.core.numbers import YEAR_H
 from fsocore.link.itu import RainClimate
+from fsocore.link.validity import link_notes
 from fsocore.network import sun
 from fsocore.network.fixes import MOST_RELAYS, Fix, find_fixes
 from fsocore.network.links import PlannedLink
@@ -62,6 +65,25 @@ class LinkResult:
         return 0.0 if self.availability_pct is None else (100 - self.availability_pct) / (100 - self.planned.target_pct)
 
     @property
+    def states(self) -> States:
+        assert self.weather
+        return self.weather.states
+
+    @cached_property
+    def doubts(self) -> list[Note]:
+        """Notes on the link and its record that would keep it from being approved, whatever its availability."""
+        found = (
+            self.weather.assessment.of_checks("link", "record", "rain")
+            if self.weather
+            else link_notes(self.planned.link)
+        )
+        return [note for note in found if note.severity]
+
+    @property
+    def caveats(self) -> list[str]:
+        return texts(self.weather.notes if self.weather else link_notes(self.planned.link))
+
+    @property
     def shares(self) -> Floats:
         assert self.weather
         return np.maximum(self.weather.shares, self.is_blocked)
@@ -81,12 +103,19 @@ class LinkResult:
 
     @property
     def reason(self) -> str:
+        """A link that is unproven or marginal has its doubts in the reason already."""
+        said = self.weather.assessment.notes[:2] if self.weather and self.verdict == "unproven" else []
+        said += self.doubts[:1] if self.verdict == "marginal" else []
+        return " ".join([self._main_reason, *texts(note for note in self.doubts if note not in said)])
+
+    @property
+    def _main_reason(self) -> str:
         if self.is_blocked and (sight := self.planned.sight):
             return f"The beam is blocked {sight.tightest_km:.3g} km from its first end. {self.fix}."
         if not self.weather:
             near = f", and you have none within {NEAR_KM:g} km" if self.planned.route else " or coordinates"
             return f"It names no weather{near}."
-        return explain(self.weather, self.weather.verdict, f"Cheapest fix: {self.fix}.")
+        return explain(self.weather, self.weather.assessment, f"Cheapest fix: {self.fix}.")
 
     @cached_property
     def record_distance_km(self) -> float | None:

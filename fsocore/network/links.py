@@ -2,22 +2,23 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from fsocore.errors import FsoError, LinkError, NetworkError, quote
 from fsocore.link.presets import PRESET, preset_link
 from fsocore.link.radio import RADIO_RULES, Radio, radio_from
 from fsocore.link.settings import Link
-from fsocore.network.project import NO_RADIO, Project, Row
+from fsocore.network.project import NO_RADIO, Profile, Project, Row
 from fsocore.network.sight import Sight, line_of_sight
 from fsocore.network.sites import Place, SiteFinder
 from fsocore.network.weather_choice import WeatherChoice
-from fsocore.quantities import LINK, PATH, TARGET, Rule, counted
+from fsocore.quantities import LINK, LINK_RULES, PATH, TARGET, Rule, counted
 from fsocore.weather.airports import ellipsoid
 from fsocore.weather.record import Record
 
 USUAL_FOV_DEG = 2.0
-_LISTED: tuple[Rule, ...] = (*LINK.values(), *PATH.values(), TARGET, PRESET, *RADIO_RULES)
+_LISTED: tuple[Rule, ...] = (*LINK_RULES.values(), *PATH.values(), TARGET, PRESET, *RADIO_RULES)
 RULES = {rule.name: rule for rule in _LISTED}
 _ENDS = ("a_lat", "a_lon", "b_lat", "b_lon")
 _LENGTHS_AGREE_WITHIN = 0.05
@@ -107,6 +108,9 @@ def _planned(row: Row, project: Project, weather: WeatherChoice, faults: list[st
     if radio and record and not route and not record.origin.place:
         faults.append("A radio needs coordinates for its rain, and neither the link nor its weather has any.")
     sight = attempt(_sight, values, link, project, name)
+    if sight:
+        height_m = _beam_height_m(values, sight, project.profiles.get(name), record)
+        link = attempt(partial(link.changed, height_m=max(height_m, values.get("height_m", 0))))
     settings = values.get("target_pct", project.target_pct), record, sight, values.get("fov_deg", USUAL_FOV_DEG)
     return None if faults else PlannedLink(row, name, sites, route, link, radio, *settings)
 
@@ -138,7 +142,7 @@ def _route(values: dict[str, Any]) -> Route | None:
 
 def _link(values: dict[str, Any], route: Route | None, project: Project) -> Link:
     link = preset_link(values["preset"], project.link) if "preset" in values else project.link
-    own = {key: value for key, value in values.items() if key in LINK}
+    own = {key: value for key, value in values.items() if key in LINK_RULES}
     return link.changed(**own | ({"length_km": route.length_km} if route else {}))
 
 
@@ -152,6 +156,13 @@ def _sight(values: dict[str, Any], link: Link, project: Project, name: str) -> S
     if heights_m or profile:
         raise LinkError("Its line of sight needs both a_height_m and b_height_m.")
     return None
+
+
+def _beam_height_m(values: dict[str, Any], sight: Sight, profile: Profile | None, record: Record | None) -> float:
+    """Of the higher end above the weather station. Unless both grounds are known, they are taken to be level."""
+    if profile and profile.ground_m and record and record.origin.elevation_m is not None:
+        return max(round(float(sight.beam_m.max()) - record.origin.elevation_m, 1), 0.0)
+    return float(max(values["a_height_m"], values["b_height_m"]))
 
 
 def _with_sites(links: list[PlannedLink]) -> list[PlannedLink]:

@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from fsocore.availability.climate import climate_of
+from fsocore.availability.states import States
 from fsocore.network.link_result import LinkResult
 from fsocore.physics.arrays import Flags, Floats
 from fsocore.weather.record import HOUR_S, Record
@@ -28,7 +29,8 @@ class Moments:
         kinds, self._shares = zip(
             *(_kinds([links[place] for place in own.tolist()]) for own in self._places), strict=True
         )
-        self._kinds, self._hours = _together(list(places), kinds)
+        states = [links[own[0]].states for own in places.values()]
+        self._kinds, self._hours = _together(list(places), states, kinds)
         self.hours = float(self._hours.sum())
         self.longest_hours = max(climate_of(record).quality.observed_hours for record in places)
 
@@ -63,17 +65,19 @@ def _kinds(links: Sequence[LinkResult]) -> tuple[NDArray[np.intp], Floats]:
     return of_state, np.column_stack([np.maximum.reduceat(link.shares[order], firsts) for link in links])
 
 
-def _together(records: list[Record], kind_of_state: Sequence[NDArray[np.intp]]) -> tuple[NDArray[np.intp], Floats]:
+def _together(
+    records: list[Record], states: list[States], kind_of_state: Sequence[NDArray[np.intp]]
+) -> tuple[NDArray[np.intp], Floats]:
     """Each combination of the records' kinds that occurs, and its hours."""
     if len(records) == 1:
-        hours = np.bincount(kind_of_state[0], climate_of(records[0]).states.hours)
+        hours = np.bincount(kind_of_state[0], states[0].hours)
         return np.arange(len(hours))[:, None], hours.astype(float)
     edges_s = np.unique(np.concatenate([(own.times_s, own.times_s + own.durations_s) for own in records], axis=None))
     is_seen, combination, kinds = np.ones(len(edges_s) - 1, bool), np.zeros(len(edges_s) - 1, np.int64), []
-    for record, of_state in zip(records, kind_of_state, strict=True):
+    for record, own, of_state in zip(records, states, kind_of_state, strict=True):
         rows = record.times_s.searchsorted(edges_s[:-1], "right") - 1
         is_seen &= (rows >= 0) & (edges_s[:-1] < (record.times_s + record.durations_s)[rows])
-        kinds.append(of_state.astype(np.int16)[climate_of(record).states.of_row[rows]])
+        kinds.append(of_state.astype(np.int16)[own.of_row[rows]])
         combination = pd.factorize(combination * _MOST_KINDS + kinds[-1])[0]
     _, firsts, combination = np.unique(combination[is_seen], return_index=True, return_inverse=True)
     return np.column_stack([own[is_seen][firsts] for own in kinds]), np.bincount(

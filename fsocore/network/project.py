@@ -7,15 +7,15 @@ from typing import NamedTuple
 from fsocore.link.radio import RADIO_KEYS, Radio
 from fsocore.link.settings import Link
 from fsocore.physics.attenuation import BASELINE, Models
-from fsocore.quantities import LINK, PATH
+from fsocore.quantities import LINK_RULES, PATH
 from fsocore.weather.record import Record
 
 MAX_LINKS = 50_000
 NO_RADIO = "none"
-TEXT_COLUMNS = ("name", "a_site", "b_site", "weather", "preset", "radio_polarisation")
+TEXT_COLUMNS = ("name", "a_site", "b_site", "weather", "preset", "radio_polarisation", "tracking")
 COLUMNS = tuple(
     dict.fromkeys(
-        ["name", "a_site", "b_site", *PATH, "length_km", "weather", "preset", "target_pct", *RADIO_KEYS, *LINK]
+        ["name", "a_site", "b_site", *PATH, "length_km", "weather", "preset", "target_pct", *RADIO_KEYS, *LINK_RULES]
     )
 )
 
@@ -42,6 +42,7 @@ class Project:
     """`link`, `radio` and `target_pct` fill in what a row leaves empty.
 
     `records` holds the weather that came with the project, or why it could not be read, by the name that rows use.
+    `model` names a stored model. That belongs to one machine, so it is not saved with the project.
     """
 
     name: str
@@ -53,5 +54,6 @@ class Project:
     target_pct: float = 99.9
     rain_peaks: bool = True
     models: Models = BASELINE
-    visibility_kind: str = "2pct"
+    visibility_kind: str = "auto"
     notes: tuple[str, ...] = ()
+    model: str = ""

@@ -17,7 +17,7 @@ from fsocore.weather import sites
 from fsocore.weather.record import Record
 from fsocore.weather.record_file import DAMAGE, record_bytes, stored_record
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _INDEX = "project.json"
 
 
@@ -56,7 +56,7 @@ def stored_project(data: bytes) -> Project | None:
     check_bytes(sum(member.file_size for member in archive.infolist()))
     try:
         index = json.loads(archive.read(_INDEX))
-        if index["format_version"] != FORMAT_VERSION:
+        if index["format_version"] not in (1, FORMAT_VERSION):
             raise TableError("It was saved by a newer version. Upgrade fsocore to open it.")
         return _project(index, archive)
     except TableError:
@@ -76,6 +76,9 @@ def _project(index: dict[str, Any], archive: zipfile.ZipFile) -> Project:
         name: Profile(*(tuple(map(float, own[part])) for part in Profile._fields))
         for name, own in index["profiles"].items()
     }
+    kind = str(index["visibility_kind"])
+    if (index["format_version"], kind) == (1, "2pct"):  # It was the default then, and no choice.
+        kind = "auto"
     return Project(
         str(index["name"]),
         tuple(rows),
@@ -86,5 +89,5 @@ def _project(index: dict[str, Any], archive: zipfile.ZipFile) -> Project:
         float(index["target_pct"]),
         bool(index["rain_peaks"]),
         Models(**index["models"]),
-        str(index["visibility_kind"]),
+        kind,
     )

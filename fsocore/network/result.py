@@ -1,20 +1,22 @@
 """A whole network, judged."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from fsocore.availability import numbers
 from fsocore.availability.caveats import DEMONSTRATION
-from fsocore.availability.climate import Assumptions
+from fsocore.availability.climate import Assumptions, climate_of
 from fsocore.availability.hop import Hop
 from fsocore.availability.result import Availability
+from fsocore.core import numbers
+from fsocore.core.notes import Note, texts
 from fsocore.errors import quote
-from fsocore.link.itu import RainClimate, rain_climates
+from fsocore.link.itu import RainClimate, rain_climate
 from fsocore.link.presets import PRESET, matching_preset
+from fsocore.link.validity import link_notes
 from fsocore.network.connections import Connections, connect
 from fsocore.network.link_result import VERDICTS, LinkResult
 from fsocore.network.links import PlannedLink, planned_links
@@ -22,12 +24,14 @@ from fsocore.network.project import Project
 from fsocore.network.sites import Place, apart_m
 from fsocore.network.sun import seasons
 from fsocore.network.weather_choice import WeatherChoice
-from fsocore.quantities import TARGET, VISIBILITY_KIND, counted
+from fsocore.quantities import TARGET, counted
 from fsocore.version import __version__
 from fsocore.weather.record import Record
-from fsocore.whatif.caveats import convention_caveat
+from fsocore.whatif.judge import Judge
 
 _ONE_SITE_WITHIN_M = 300
+_CREDITS = ("from_nycflights", "station_is")
+_NAMES_LISTED, _NOTES_LISTED = 3, 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,13 +65,14 @@ class Network:
     @property
     def summary(self) -> str:
         counts, weakest = self.counts, self.weakest_first[0]
-        passing = counts["meets"] + counts["marginal"]
+        meeting, marginal = counts["meets"], counts["marginal"]
         text = (
-            f"{passing:,} of {counted(len(self.links), 'link')} {'meets its' if passing == 1 else 'meet their'} target"
+            f"{meeting:,} of {counted(len(self.links), 'link')} {'meets its' if meeting == 1 else 'meet their'} target."
         )
-        text += f", {counts['marginal']:,} only marginally." if counts["marginal"] else "."
+        if marginal:
+            text += f" {marginal:,} {'is' if marginal == 1 else 'are'} marginal."
         if undecided := sum(link.meets_target is None for link in self.links):
-            text += f" For {undecided:,} the weather is missing or cannot show it."
+            text += f" For {undecided:,} the evidence is missing or cannot show it."
         if weakest.meets_target is False:
             state = "is blocked" if weakest.is_blocked else f"is up {numbers.percent(weakest.availability_pct or 0)}"
             text += f" The weakest, {weakest.name}, {state}. Cheapest fix: {weakest.fix}."
@@ -76,7 +81,12 @@ class Network:
     @cached_property
     def caveats(self) -> list[str]:
         planned = [link.planned for link in self.links]
-        said = [*[DEMONSTRATION] * self.is_demonstration, *self.project.notes, *self.connections.notes]
+        said = [
+            *texts([DEMONSTRATION] if self.is_demonstration else []),
+            *self._link_caveats(),
+            *self.project.notes,
+            *self.connections.notes,
+        ]
         origins = [record.origin for record in dict.fromkeys(self.records.values())]
         unused = [name for name, own in self.project.records.items() if own not in self.records.values()]
         if (
@@ -90,13 +100,18 @@ class Network:
             ([own.name for own in origins if own.kind == "typical year"], "A typical year understates extremes: {}."),
         ):
             said += [words.format("; ".join(names))] * bool(names)
-        said += [f"{own.name}: {note}" for own in origins for note in own.notes if "is read as" in note]
+        for record in dict.fromkeys(self.records.values()):
+            notes = *record.origin.notes, *(defect.note for defect in climate_of(record).defects)
+            said += [f"{record.origin.name}: {note}" for note in notes if note.code not in _CREDITS]
         for count, words in (
             (
                 sum(bool(link.weather and not link.weather.hop.rain) for link in self.links),
-                "Rain peaks are not counted for {}.",
+                "Heavy-rain statistics are not counted for {}.",
             ),
-            (sum(link.sight is None for link in planned), "Line of sight is not checked for {} without heights."),
+            (
+                sum(link.sight is None for link in planned),
+                "Line of sight is not checked for {} without heights. Nor is low cloud.",
+            ),
             (
                 sum(bool(link.sight and not link.sight.has_profile) for link in planned),
                 "The ground is taken as flat and bare under {}.",
@@ -106,13 +121,27 @@ class Network:
             said += [words.format(counted(count, "link"))] * bool(count)
         if scattered := _scattered_sites(planned):
             said.append(f"Links end over {_ONE_SITE_WITHIN_M} m apart at {quote(scattered[0])}. Is it one site?")
-        return [*said, convention_caveat(self.project.visibility_kind)]
+        losses = dict.fromkeys(link.weather.losses for link in self.links if link.weather)
+        return [*said, *texts(note for own in losses for note in own.path.conventions)]
+
+    def _link_caveats(self) -> list[str]:
+        """Each note on a link's settings, with the links that it applies to."""
+        names_of: dict[Note, list[str]] = {}
+        for link in self.weakest_first:
+            for note in link.weather.assessment.of_checks("link") if link.weather else link_notes(link.planned.link):
+                names_of.setdefault(note, []).append(link.name)
+        said = []
+        for note in sorted(names_of, key=lambda note: -note.severity)[:_NOTES_LISTED]:
+            names, more = names_of[note][:_NAMES_LISTED], len(names_of[note]) - _NAMES_LISTED
+            said.append(f"{', '.join(names)}{f' and {more:,} more' if more > 0 else ''}: {note}")
+        return said
 
     def as_dict(self) -> dict[str, Any]:
         """Plain values, as `fsocore network --json` prints them."""
         return {
             "name": self.project.name,
             "summary": self.summary,
+            "counts": self.counts,
             "links": [self._link_dict(link) for link in self.links],
             "weakest_first": [link.name for link in self.weakest_first],
             "site_to_site": [pair._asdict() for pair in self.connections.pairs],
@@ -126,6 +155,9 @@ class Network:
         return link.figures | {
             **dict(zip(("a_site", "b_site"), (site or None for site in link.planned.sites), strict=True)),
             **dict(zip(("latitude", "longitude"), route.middle if route else (None, None), strict=True)),
+            "assessment": link.weather and link.weather.assessment.as_dict(),
+            "state_hours": link.weather and link.weather.state_hours,
+            "caveats": link.caveats,
             "fixes": [fix._asdict() for fix in link.fixes],
             "radio": link.weather and link.weather.radio_figures,
             "gain_pct": self.connections.gains_pct.get(link.name),
@@ -144,28 +176,26 @@ class Network:
 
 def plan_network(project: Project, from_site: str | None = None) -> Network:
     TARGET.check(project.target_pct)
-    kind, weather = VISIBILITY_KIND.check(project.visibility_kind), WeatherChoice(project)
+    judge, weather = Judge(project.link, project.models, project.visibility_kind, project.model), WeatherChoice(project)
     planned = planned_links(project, weather)
+    shared, offset_db = Assumptions.of(judge), judge.link.measured_offset_db
+    highest_m = max((own.link.height_m for own in planned if own.link.height_m is not None), default=None)
     links = []
-    for link, rain in zip(planned, _rains(planned, project.rain_peaks), strict=True):
-        figures = None
-        if link.record:
-            assumed = Assumptions(link.link.wavelength_nm, kind, project.models, "")
-            figures = Availability.of(link.record, Hop(link.link, link.radio, rain), link.target_pct, assumed)
-        links.append(LinkResult(link, figures, rain))
+    for own in planned:
+        figures, rain = None, _rain(own, project.rain_peaks)
+        if own.record:
+            link = replace(own.link, measured_offset_db=offset_db) if offset_db else own.link
+            assumed = shared._replace(wavelength_nm=link.wavelength_nm, height_m=link.height_m, highest_m=highest_m)
+            hop = Hop(link, own.radio, rain)
+            figures = Availability.of(own.record, hop, own.target_pct, assumed, project.rain_peaks)
+        links.append(LinkResult(own, figures, rain))
     return Network(project, links, connect(links, from_site), weather.opened)
 
 
-def _rains(links: list[PlannedLink], rain_peaks: bool) -> list[RainClimate | None]:
-    """At the link's middle. A radio without one takes its station's."""
-    places: dict[int, Place] = {}
-    for at, link in enumerate(links):
-        if link.record and link.route and (rain_peaks or link.radio):
-            places[at] = link.route.middle
-        elif link.record and link.radio and link.record.origin.place:
-            places[at] = link.record.origin.place
-    found = dict(zip(places, rain_climates(*np.array(list(places.values())).T), strict=True)) if places else {}
-    return [found.get(at) for at in range(len(links))]
+def _rain(link: PlannedLink, rain_peaks: bool) -> RainClimate | None:
+    """At the link's middle, or else at its station."""
+    place = link.record and (link.route.middle if link.route else link.record.origin.place)
+    return rain_climate(*place) if place and (rain_peaks or link.radio) else None
 
 
 def _scattered_sites(links: list[PlannedLink]) -> list[str]:

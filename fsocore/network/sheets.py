@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from fsocore.availability import numbers
 from fsocore.availability import sheets as link_sheets
 from fsocore.availability.climate import climate_of
 from fsocore.availability.data_sheets import period_words
-from fsocore.availability.timeline import YEAR_H
+from fsocore.core import numbers
+from fsocore.core.numbers import YEAR_H
 from fsocore.network.connections import Pair
 from fsocore.network.link_result import LinkResult
 from fsocore.network.link_table import RESULT_KEYS
@@ -18,11 +18,11 @@ from fsocore.weather.airports import zone_at
 from fsocore.weather.record import local_clock
 
 METHOD = (
-    "Each link is judged as on the Availability page, with rain peaks from the ITU's statistics at its middle. "
-    "With a radio, a link is down only when light and radio both are.",
+    "Each link is judged as on the Availability page, with heavy-rain statistics for its middle and cloud at its "
+    "higher end. With a radio, a link is down only when light and radio both are.",
     "Two sites are joined while any route between them is up, moment by moment. Links on one record share its fog "
     "and its cloudbursts, so their availabilities are never multiplied.",
-    "A fix reaches the target by physics with the required margin in hand. Time with the sun in view is listed "
+    "A fix reaches the target with the required margin in hand. Time with the sun in view is listed "
     "whatever the cloud, and is not counted as downtime.",
 )
 
@@ -36,8 +36,8 @@ def headline(network: Network) -> list[tuple[str, str, str]]:
     figures = [
         (
             "Meet their target",
-            f"{counts['meets'] + counts['marginal']:,} of {len(network.links):,}",
-            f"{counts['fails'] + counts['blocked']:,} fail",
+            f"{counts['meets']:,} of {len(network.links):,}",
+            f"{counts['marginal']:,} marginal, {counts['fails'] + counts['blocked']:,} fail",
         )
     ]
     if lowest:

@@ -2,13 +2,15 @@
 
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from fsocore.errors import NowcastError
+from fsocore.core.notes import texts
+from fsocore.errors import FsoError, NowcastError
 from fsocore.learn.splits import thinned
 from fsocore.nowcast import paper_models, store, variables
 from fsocore.nowcast.examples import LEAST_HAZY, TRAIN_SHARE, Examples, in_subset, split
@@ -72,13 +74,22 @@ def evaluate_in_background(record: Record, settings: Settings) -> Run:
 def run_job(run: Run) -> None:
     with jobs.running(run, lambda _: None):
         record = stored_record((run.folder / "upload" / "record.parquet").read_bytes())
-        evaluate_into(run, record, Settings(**run.request["settings"]), lambda _: None)
+        asked = run.request["settings"]
+        evaluate_into(run, record, Settings(asked["lead_min"], asked["models"], asked["subset"]), lambda _: None)
 
 
 def _new_run(record: Record, settings: Settings) -> Run:
     """A record that cannot be used is refused before anything is stored."""
     split(on_its_early_clock(record, settings.lead_min, TRAIN_SHARE), settings.lead_min)
-    return new_run("nowcast", f"{record.origin.name}, {settings.lead_min} min ahead", asdict(settings), store.SHELF)
+    asked = asdict(settings) | {"record_sha256": record.sha256}
+    return new_run("nowcast", f"{record.origin.name}, {settings.lead_min} min ahead", asked, store.SHELF)
+
+
+def is_run_of(record: Record, run: Run) -> bool:
+    """By what the record holds. Two files can have the same name."""
+    with suppress(FsoError, KeyError):
+        return bool(run.request["settings"]["record_sha256"] == record.sha256)
+    return False
 
 
 def evaluate_into(run: Run, record: Record, settings: Settings, say: Say) -> None:
@@ -127,7 +138,7 @@ def evaluate_into(run: Run, record: Record, settings: Settings, say: Say) -> Non
         "rows": {"train": len(examples.train), "test": len(test), "scored": int(is_scored.sum())},
         "test_period": [time.isoformat() for time in series.local(test[[0, -1]])],
         "has_fog": has_fog(due_km),
-        "notes": list(record.origin.notes),
+        "notes": texts(record.origin.notes),
         "hardware": hardware(),
         "versions": library_versions("fsocore", "lightgbm", "scikit-learn", "keras"),
     } | (paper.views() if paper else {})

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fsocore.availability import numbers
+from fsocore.core import numbers
 from fsocore.errors import NowcastError
 from fsocore.nowcast.series import CAP_KM, FOG_KM, Series, Steps
 

@@ -2,39 +2,45 @@
 
 import time
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from fsocore.availability import numbers
+from fsocore.core.assessment import Assessment, gravest_first
+from fsocore.core.notes import Note, texts
 from fsocore.errors import FsoError, NowcastError
 from fsocore.link.settings import Link
+from fsocore.link.state import LinkState, caveats_of
 from fsocore.nowcast import store
 from fsocore.nowcast.examples import split
 from fsocore.nowcast.features import TREND
-from fsocore.nowcast.link_limits import Judge
+from fsocore.nowcast.link_limits import limits_km
 from fsocore.nowcast.series import CAP_KM, FOG_KM, Series, on_a_clock, usual_step_min
 from fsocore.physics.attenuation import BASELINE, Models
-from fsocore.quantities import LEAD, VISIBILITY_KIND
+from fsocore.quantities import LEAD
 from fsocore.runs.store import Run, new_run, own_runs, writing
+from fsocore.tables.times import misdated_at_end
 from fsocore.weather.archives.read import Sources, read_record
 from fsocore.weather.record import DAY_S, Record
-from fsocore.whatif.caveats import convention_caveat
+from fsocore.whatif.judge import Judge
 
 _SHORT_HISTORY_MIN = 120
 
 
 @dataclass(frozen=True)
 class Nowcast:
-    """Times are the site's. `limit_km` is the visibility under which the link is down, in the present weather."""
+    """Times are the site's. `limit_km` is the visibility under which the link is down, in the present weather.
+
+    `assessment` is of the link in the last report.
+    """
 
     visibility_km: float
     interval_km: tuple[float, float]
     outage_probability: float
     fog_probability: float
     limit_km: float
-    is_down_now: bool
+    assessment: Assessment
     observed_visibility_km: float
     observed_at: str
     valid_at: str
@@ -42,10 +48,24 @@ class Nowcast:
     observation_age_min: float
     lead_min: int
     model: str
-    caveats: tuple[str, ...]
+    notes: tuple[Note, ...]
+
+    @property
+    def state(self) -> str:
+        return self.assessment.verdict
+
+    @property
+    def is_down_now(self) -> bool:
+        return self.state == "down"
+
+    @property
+    def caveats(self) -> tuple[str, ...]:
+        return tuple(texts(self.notes))
 
     def as_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        plain = {name: value for name, value in vars(self).items() if name != "notes"}
+        words = {"state": self.state, "is_down_now": self.is_down_now, "caveats": self.caveats}
+        return plain | words | {"assessment": self.assessment.as_dict()}
 
 
 def predict_nowcast(
@@ -56,13 +76,17 @@ def predict_nowcast(
     lead_min: int | None = None,
     model: str | None = None,
     refit: bool = False,
-    visibility_kind: str = "2pct",
+    visibility_kind: str = "auto",
+    attenuation_model: str = "",
     **answers: str | None,
 ) -> Nowcast:
     """Without a `model`, the one stored for this station and lead is used, or else fitted and stored now."""
-    judge = Judge(link or Link(), models, VISIBILITY_KIND.check(visibility_kind))
+    judge = Judge(link or Link(), models, visibility_kind, attenuation_model)
     asked_min = None if lead_min is None else int(LEAD.check(lead_min))
     record = weather if isinstance(weather, Record) else read_record(weather, **answers)
+    misdated = sum(own.count for own in record.origin.skipped if own.reason.code == "dated_in_future")
+    if (slips := misdated_at_end(record.times_s)) and len(record) - slips >= 2:
+        record, misdated = record.take(slice(-slips)), misdated + slips
     run = store.find_nowcast(model) if model else (None if refit else _stored_for(record, asked_min or 60))
     run = run or _fit(record, asked_min or 60)
     about, forecaster = run.manifest, store.forecaster_of(run)
@@ -79,15 +103,18 @@ def predict_nowcast(
     last = np.array([len(series) - 1])
     seen, now = forecaster.see(series, last), series.weather(last)
     (expected_km,), (low_km,), (high_km,) = (own.tolist() for own in forecaster.forecast(seen))
-    limit_km, age_min = judge.limits_km(series, last), (time.time() - int(record.times_s[-1])) / 60
+    limit_km, age_min = limits_km(judge, series, last, about["lead_min"]), (time.time() - int(record.times_s[-1])) / 60
     observed_at, valid_at = series.local(last[0] + np.array([0, series.steps_in(about["lead_min"])]))
+    loss = judge.path_loss(now)
+    assessment = LinkState.of(judge.link, loss).assessment()
+    notes = _notes(series, about, age_min, float(limit_km[0]), seen.now_km[0] < forecaster.densest_km, misdated)
     return Nowcast(
         expected_km,
         (low_km, high_km),
         float(forecaster.chance_under(seen, limit_km)[0]),
         float(forecaster.chance_under(seen, FOG_KM)[0]),
         float(limit_km[0]),
-        bool(judge.is_down(now)[0] or record.is_upper_bound[-1]),
+        assessment,
         float(now.visibility_km[0]),
         observed_at.isoformat(),
         valid_at.isoformat(),
@@ -95,10 +122,7 @@ def predict_nowcast(
         age_min,
         about["lead_min"],
         run.id,
-        (
-            *_caveats(series, about, age_min, float(limit_km[0]), seen.now_km[0] < forecaster.densest_km),
-            convention_caveat(judge.visibility_kind),
-        ),
+        tuple(gravest_first([*caveats_of(assessment), *notes, *loss.conventions])),
     )
 
 
@@ -141,25 +165,22 @@ def _fit(record: Record, lead_min: int) -> Run:
     return run
 
 
-def _caveats(series: Series, about: dict[str, Any], age_min: float, limit_km: float, is_denser: bool) -> list[str]:
+def _notes(
+    series: Series, about: dict[str, Any], age_min: float, limit_km: float, is_denser: bool, misdated: int
+) -> list[Note]:
     origin, last = series.origin, len(series) - 1
     lacking = [name for name in about["model"]["variables"] if name != TREND and np.isnan(series.latest(name)[-1])]
     history_min = (last - series.run_start[last]) * series.step_min
-    age = numbers.duration(max(age_min, 0) / 60)
-    said = {
-        f"The last observation is {age} old, so this forecast is for a time that has passed.": (
-            age_min > about["lead_min"]
-        ),
-        "The last observation is dated in the future.": age_min < -5,
-        "The age takes the file's clock as UTC. Pass --time-zone if it is not.": not origin.zone,
-        f"The link needs over {CAP_KM:g} km, past what is forecast, so its chance leans on the present.": limit_km
-        > CAP_KM,
-        "This fog is denser than nearly all that the model learned from, so it is taken to last.": is_denser,
-        f"There are only {history_min} minutes of reports since the last gap.": history_min < _SHORT_HISTORY_MIN,
-        f"The model learned from {', '.join(lacking)}, which the latest reports lack.": lacking,
-        f"The model learned from {about['site']}. At another station its chances are not calibrated.": (
-            about["site"] != origin.name and not _is_same_station(series.record, about)
-        ),
-        "The model learned from synthetic weather.": about["kind"] == "synthetic",
+    applies = {
+        Note("misdated_rows", count=misdated): misdated,
+        Note("observation_is_old", hours=max(age_min, 0) / 60): age_min > about["lead_min"],
+        Note("observation_in_future"): age_min < -5,
+        Note("clock_taken_as_utc"): not origin.zone,
+        Note("limit_past_forecast", km=CAP_KM): limit_km > CAP_KM,
+        Note("denser_than_learned"): is_denser,
+        Note("short_history", minutes=int(history_min)): history_min < _SHORT_HISTORY_MIN,
+        Note("inputs_lacking", names=", ".join(lacking)): lacking,
+        Note("another_stations_model", site=about["site"]): not _is_same_station(series.record, about),
+        Note("synthetic_model"): about["kind"] == "synthetic",
     }
-    return [text for text, applies in said.items() if applies]
+    return [note for note, does in applies.items() if does]

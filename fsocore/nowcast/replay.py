@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from fsocore.availability.numbers import moment
+from fsocore.core.numbers import moment
 from fsocore.nowcast.alerts import Outlook
 from fsocore.nowcast.results import Evaluation
 from fsocore.weather.record import HOUR_S, local_clock

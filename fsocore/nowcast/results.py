@@ -7,17 +7,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fsocore.link.settings import Link
+from fsocore.core.notes import texts
+from fsocore.link.validity import link_notes
 from fsocore.nowcast.alerts import Outlook
 from fsocore.nowcast.features import TREND
 from fsocore.nowcast.forecaster import Seen
-from fsocore.nowcast.link_limits import Judge
+from fsocore.nowcast.link_limits import is_down, limits_km
 from fsocore.nowcast.scoring import BASELINES, LEAST_CASES
 from fsocore.nowcast.series import CAP_KM, Series, Steps, on_a_clock
 from fsocore.nowcast.store import forecaster_of
 from fsocore.quantities import ALERT
 from fsocore.runs.store import Run, damaged
 from fsocore.weather.record_file import DAMAGE, stored_record
+from fsocore.whatif.judge import Judge
 
 MODELS = {
     "default": "our model",
@@ -72,19 +74,19 @@ class Evaluation:
         return forecaster_of(self.run).see(self.series, self.steps)
 
     def is_down(self, judge: Judge) -> np.ndarray:
-        """At each step of `series`. A report that is only a bound counts as down, and a gap as neither."""
+        """At each step of `series`. A gap is neither up nor down."""
         record, rows = self.series.record, self.series.rows
-        return np.asarray((judge.is_down(record.conditions) | record.is_upper_bound)[rows] & (rows >= 0))
+        return np.asarray(is_down(judge, record.conditions)[rows] & (rows >= 0))
 
     def outlook(self, judge: Judge) -> Outlook:
         series, steps, lead = self.series, self.steps, self.series.steps_in(self.lead_min)
-        is_down, limit_km = self.is_down(judge), judge.limits_km(series, steps)
-        ups = np.append(0, np.cumsum((series.rows >= 0) & ~is_down))
-        falls = np.flatnonzero(is_down)
+        down, limit_km = self.is_down(judge), limits_km(judge, series, steps, self.lead_min)
+        ups = np.append(0, np.cumsum((series.rows >= 0) & ~down))
+        falls = np.flatnonzero(down)
         falls = falls[falls >= steps[0] + lead]
         onsets = falls[ups[falls] - ups[falls - lead] == lead]
         chance = forecaster_of(self.run).chance_under(self._seen, limit_km)
-        states = is_down[steps], is_down[steps + lead]
+        states = down[steps], down[steps + lead]
         return Outlook(series.times_s(steps), self.lead_min, limit_km, chance, *states, series.times_s(onsets))
 
     @property
@@ -106,9 +108,13 @@ class Evaluation:
         failed = [f"{MODELS[name].capitalize()} was not fitted: {why}." for name, why in manifest["failed"].items()]
         return [*(text for text, applies in said.items() if applies), *failed, *manifest["notes"]]
 
+    def caveats_for(self, judge: Judge) -> list[str]:
+        return [*texts(link_notes(judge.link)), *self.caveats]
+
     def as_dict(self, judge: Judge | None = None, alert_pct: float = USUAL_ALERT_PCT) -> dict[str, Any]:
         """As `fsocore nowcast evaluate --json` prints it."""
-        manifest, outlook = self.manifest, self.outlook(judge or Judge(Link())) if "default" in self.models else None
+        manifest, judge = self.manifest, judge or Judge()
+        outlook = self.outlook(judge) if "default" in self.models else None
         return {
             "run": self.run.id,
             "models": [model for name, model in self.models.items() if name not in BASELINES],
@@ -119,5 +125,5 @@ class Evaluation:
                 key: manifest[key]
                 for key in ("site", "lead_min", "step_min", "subset", "rows", "test_period", "failed")
             },
-            "caveats": self.caveats,
+            "caveats": self.caveats_for(judge),
         }

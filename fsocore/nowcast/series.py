@@ -57,7 +57,7 @@ class Series:
         return np.where(last >= self.back(steps, self.steps_in(180)), values[last], np.nan)
 
     def is_upper_bound(self, steps: Steps) -> Flags:
-        return self.record.is_upper_bound[self.rows[steps]]
+        return self.record.conditions.is_upper_bound[self.rows[steps]]
 
     def weather(self, steps: Steps) -> Conditions:
         return self.record.conditions.take(self.rows[steps])

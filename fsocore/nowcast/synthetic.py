@@ -37,6 +37,4 @@ def fog_minutes(seed: int = 0) -> Record:
     )
     times_s = np.datetime64("2021-07-01", "s").astype(np.int64) + 60 * np.arange(_MINUTES)
     extras = {"wind_direction_deg": ((215 + 50 * wandering(600)) % 360).round()}
-    return Record(
-        times_s, conditions, np.zeros(_MINUTES, bool), Origin("Synthetic coastal fog", "synthetic", "UTC"), extras
-    )
+    return Record(times_s, conditions, Origin("Synthetic coastal fog", "synthetic", "UTC"), extras)

@@ -1,20 +1,20 @@
-"""Total loss per km: the baseline, and the rival models that can replace its terms."""
+"""Total loss per km: the baseline, and the alternative models that can replace its terms."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from fsocore.physics import dust, fog
 from fsocore.physics.arrays import Flags, Floats, Numbers
 from fsocore.physics.causes import residual_db_km
-from fsocore.physics.conditions import Conditions
+from fsocore.physics.conditions import Resolved
 from fsocore.physics.precipitation import CARBONNEAU_RAIN, ITU_RAIN, JAPAN_RAIN, snow_db_km
 from fsocore.quantities import Choice
 
 GAS_DB_KM = 0.07
+CAUSE_LABELS = ("Fog or haze", "Rain", "Snow", "Dust")
 
-_RIVAL_FOG = {
+_OTHER_FOG = {
     "kruse": fog.kruse_db_km,
     "naboulsi-advection": fog.naboulsi_advection_db_km,
     "naboulsi-radiation": fog.naboulsi_radiation_db_km,
@@ -23,7 +23,7 @@ _RIVAL_FOG = {
 RAIN_LAWS = {"itu": ITU_RAIN, "carbonneau": CARBONNEAU_RAIN, "japan": JAPAN_RAIN}
 
 MODEL_CHOICES = (
-    Choice("fog_model", "Fog model", ("kim", *_RIVAL_FOG), "Loss in fog and haze."),
+    Choice("fog_model", "Fog model", ("kim", *_OTHER_FOG), "Loss in fog and haze."),
     Choice("rain_model", "Rain model", tuple(RAIN_LAWS), "Loss in rain."),
     Choice("dust_model", "Dust model", ("mie", "esmail"), "Loss in dust."),
 )
@@ -65,34 +65,44 @@ BASELINE = Models()
 
 @dataclass(frozen=True)
 class Losses:
-    """Each term in dB/km, and the visibility that the fog term alone would give."""
+    """Each term in dB/km, and the visibility that the fog term alone would give.
+
+    `unmeasured_snow_db_km` is the part of the snow's term that the visibility shows and the rate does not.
+    """
 
     fog_db_km: Floats
     rain_db_km: Floats
     snow_db_km: Floats
     dust_db_km: Floats
     fog_visibility_km: Floats
+    unmeasured_snow_db_km: Floats
+
+    @property
+    def by_cause(self) -> dict[str, Floats]:
+        return dict(zip(CAUSE_LABELS, (self.fog_db_km, self.rain_db_km, self.snow_db_km, self.dust_db_km), strict=True))
 
     @property
     def total_db_km(self) -> Floats:
         return GAS_DB_KM + self.fog_db_km + self.rain_db_km + self.snow_db_km + self.dust_db_km
 
 
-def losses(resolved: Conditions, wavelength_nm: Numbers, models: Models = BASELINE) -> Losses:
-    """The loss in weather that `causes.resolve` has completed."""
+def losses(resolved: Resolved, wavelength_nm: Numbers, models: Models = BASELINE) -> Losses:
     rain = RAIN_LAWS[models.rain_model].db_km(resolved.rain_mm_h)
     snow = snow_db_km(resolved.snow_mm_h, resolved.temperature_c, wavelength_nm)
     residual = residual_db_km(resolved, rain + snow)
+    # Flakes dwarf the wavelength, so what is put down to snow gets no discount for it.
+    unmeasured_snow = np.where(resolved.is_snow_alone, residual, 0.0)
+    residual = residual - unmeasured_snow
     fog_visibility_km = _visibility_km(residual)
     if models.fog_model == "kim":
         haze = residual * fog.wavelength_factor(fog.kim_exponent(resolved.visibility_km), wavelength_nm)
     else:
-        haze = _RIVAL_FOG[models.fog_model](fog_visibility_km, wavelength_nm)
+        haze = _OTHER_FOG[models.fog_model](fog_visibility_km, wavelength_nm)
     if models.dust_model == "mie":
         grains = dust.mie_db_km(resolved.dust_mg_m3, wavelength_nm)
     else:
         grains = dust.esmail_db_km(_visibility_km(dust.mie_db_km(resolved.dust_mg_m3, 550)))
-    return Losses(haze, rain, snow, grains, fog_visibility_km)
+    return Losses(haze, rain, snow + unmeasured_snow, grains, fog_visibility_km, unmeasured_snow)
 
 
 def acts(model: str, baseline: Losses) -> Flags:
@@ -113,19 +123,6 @@ def is_valid(model: str, baseline: Losses, wavelength_nm: Numbers) -> Flags:
     elif model == "esmail":
         valid &= (baseline.dust_db_km > baseline.total_db_km / 2) & np.greater_equal(wavelength_nm, 1500)
     return valid
-
-
-def rivals_db_km(
-    resolved: Conditions, wavelength_nm: Numbers, chosen: Models = BASELINE
-) -> Iterator[tuple[str, Floats]]:
-    """The total with each other model swapped in, one at a time; NaN where that model is not valid."""
-    baseline = losses(resolved, wavelength_nm)
-    for choice in MODEL_CHOICES:
-        for model in choice.options:
-            valid = is_valid(model, baseline, wavelength_nm)
-            if model != getattr(chosen, choice.name) and valid.any():
-                total = losses(resolved, wavelength_nm, replace(chosen, **{choice.name: model})).total_db_km
-                yield model, np.where(valid, total, np.nan)
 
 
 def _visibility_km(loss_550_db_km: Floats) -> Floats:

@@ -1,29 +1,37 @@
-"""Weather as equal-length arrays, which every model takes."""
+"""Weather as equal-length arrays: as it was reported, and as the models take it."""
 
 from dataclasses import dataclass, fields
 from enum import IntFlag
-from typing import Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fsocore.physics.arrays import Flags, Floats
 
+Causes: TypeAlias = NDArray[np.uint16]
+
 
 class Cause(IntFlag):
-    """What is reported to limit the visibility. Several can hold at once."""
+    """What is reported to limit the visibility. Several can hold at once. The numbers are stored in sites."""
 
     UNKNOWN = 0
-    FOG = 1
+    FOG = 1  # or mist
     DUST = 2
     SNOW = 4
     LIGHT_RAIN = 8
     MODERATE_RAIN = 16
     HEAVY_RAIN = 32
     RAIN = 64  # of no stated intensity
+    LIGHT_DRIZZLE = 128
+    MODERATE_DRIZZLE = 256
+    HEAVY_DRIZZLE = 512
+    UNDER_1_KM = 1024  # beside FOG, for a code that is only given below that visibility
 
 
-ANY_RAIN = Cause.LIGHT_RAIN | Cause.MODERATE_RAIN | Cause.HEAVY_RAIN | Cause.RAIN
+ANY_DRIZZLE = Cause.LIGHT_DRIZZLE | Cause.MODERATE_DRIZZLE | Cause.HEAVY_DRIZZLE
+ANY_RAIN = Cause.LIGHT_RAIN | Cause.MODERATE_RAIN | Cause.HEAVY_RAIN | Cause.RAIN | ANY_DRIZZLE
+THICK_FOG = Cause.FOG | Cause.UNDER_1_KM
 CAUSE_OF_WORD = {
     "unknown": Cause.UNKNOWN,
     "haze": Cause.UNKNOWN,
@@ -32,10 +40,11 @@ CAUSE_OF_WORD = {
     "rain": Cause.RAIN,
     "snow": Cause.SNOW,
 }
+_NOT_FLOATS: dict[str, Any] = {"causes": np.uint16, "is_upper_bound": bool, "convention": np.uint8, "is_day": bool}
 
 
 @dataclass(frozen=True)
-class Conditions:
+class WeatherArrays:
     """One element a row of weather. NaN means not stated; `season` indexes `quantities.SEASON`."""
 
     visibility_km: Floats
@@ -48,18 +57,15 @@ class Conditions:
     pressure_hpa: Floats
     month: Floats
     season: Floats
-    causes: NDArray[np.uint8]
+    causes: Causes
 
     @classmethod
     def of(cls, causes: ArrayLike = 0, **columns: ArrayLike | None) -> Self:
         """Broadcast numbers and arrays to one length. What is left out is not stated."""
-        stated = {name: value for name, value in columns.items() if value is not None}
-        values = {field.name: np.nan for field in fields(cls) if field.name != "causes"} | stated
-        shape = np.broadcast_shapes((1,), np.shape(causes), *map(np.shape, stated.values()))
-        return cls(
-            causes=np.full(shape, causes, np.uint8),
-            **{name: np.full(shape, value, np.float64) for name, value in values.items()},
-        )
+        stated = {name: value for name, value in columns.items() if value is not None} | {"causes": causes}
+        values = {field.name: 0 if field.name in _NOT_FLOATS else np.nan for field in fields(cls)} | stated
+        shape = np.broadcast_shapes((1,), *map(np.shape, stated.values()))
+        return cls(**{name: np.full(shape, value, _NOT_FLOATS.get(name, float)) for name, value in values.items()})
 
     def __len__(self) -> int:
         return len(self.visibility_km)
@@ -69,3 +75,33 @@ class Conditions:
 
     def has(self, cause: Cause) -> Flags:
         return np.asarray(self.causes & int(cause) != 0)
+
+
+@dataclass(frozen=True)
+class Conditions(WeatherArrays):
+    """As reported. `convention` indexes `visibility.CONVENTIONS`, and `is_day` is set where the sun is known to be up.
+
+    `surface_km` is the visibility at the ground, where a report gives that beside a tower's. `ceiling_m` is the
+    cloud's base above the station, and is infinite under a sky that is reported to have no ceiling.
+    """
+
+    is_upper_bound: Flags
+    convention: NDArray[np.uint8]
+    is_day: Flags
+    surface_km: Floats
+    ceiling_m: Floats
+
+
+@dataclass(frozen=True)
+class Resolved(WeatherArrays):
+    """As the beam meets it: visibility at 2% contrast, and every amount a number. `causes.resolve` makes it.
+
+    `most_rain_mm_h` is the top of the reported class of rain, or else the rain itself.
+    """
+
+    most_rain_mm_h: Floats
+
+    @property
+    def is_snow_alone(self) -> Flags:
+        """Snow with no fog or mist named, so that all of the lost visibility is put down to snow."""
+        return np.asarray((self.has(Cause.SNOW) | (self.snow_mm_h > 0)) & ~self.has(Cause.FOG))

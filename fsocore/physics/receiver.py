@@ -12,11 +12,16 @@ _NEPERS_PER_DB = math.log(10) / 10
 _erfc = np.vectorize(math.erfc, otypes=[float])
 
 
+def quantum_limit_dbm(wavelength_nm: float, bit_rate_gbps: float) -> float:
+    """The sensitivity of a photodiode whose only noise is the light's own shot noise."""
+    responsivity_a_w = 0.8 * wavelength_nm / 1240
+    current_a = 2 * _Q_AT_SENSITIVITY**2 * _ELECTRON_CHARGE_C * bit_rate_gbps * 1e9
+    return 10 * math.log10(1e3 * current_a / responsivity_a_w)
+
+
 def snr_db(margin_db: Numbers, sensitivity_dbm: float, wavelength_nm: float, bit_rate_gbps: float) -> Floats:
     """Electrical SNR, Q². It is tied to the sensitivity, so it never disagrees with the margin."""
-    responsivity_a_w = 0.8 * wavelength_nm / 1240
-    current_a = responsivity_a_w * 1e-3 * 10 ** (sensitivity_dbm / 10)
-    shot_share = min(1.0, 2 * _Q_AT_SENSITIVITY**2 * _ELECTRON_CHARGE_C * bit_rate_gbps * 1e9 / current_a)
+    shot_share = min(1.0, 10 ** ((quantum_limit_dbm(wavelength_nm, bit_rate_gbps) - sensitivity_dbm) / 10))
     log_thermal = math.log1p(-shot_share) if shot_share < 1 else -math.inf
     # In logarithms, because fog margins of -2000 dB underflow as ratios.
     noise_db = np.logaddexp(log_thermal, math.log(shot_share) + margin_db * _NEPERS_PER_DB) / _NEPERS_PER_DB

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 
-from fsocore.availability import data_sheets, numbers, sheets
+from fsocore.availability import data_sheets, sheets
 from fsocore.availability.caveats import DEMONSTRATION
 from fsocore.availability.result import Availability
+from fsocore.core import numbers
 from fsocore.reports.spreadsheets import as_csv, as_xlsx
 from fsocore.tables.sheet import Sheet
 
@@ -23,7 +24,7 @@ def report_html(result: Availability) -> bytes:
     return render(
         "availability.html",
         result=result,
-        banner=DEMONSTRATION * (result.record.origin.kind == "synthetic"),
+        banner=str(DEMONSTRATION) if result.record.origin.kind == "synthetic" else "",
         target=numbers.target(result.target_pct),
         charts=result_charts(result),
         coverage=coverage_map(result),

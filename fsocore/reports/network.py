@@ -22,7 +22,7 @@ def report_html(network: Network) -> bytes:
     return render(
         "network.html",
         network=network,
-        banner=DEMONSTRATION * network.is_demonstration,
+        banner=str(DEMONSTRATION) if network.is_demonstration else "",
         map=network_map(network),
         detailed=[(link, profile_chart(link)) for link in network.weakest_first[:_DETAILED_LINKS]],
         models=", ".join(MODEL_LABELS[model] for model in vars(network.project.models).values()),

@@ -9,16 +9,16 @@ import pandas as pd
 from fsocore.errors import TableError, quote
 from fsocore.learn.features import northern_season
 from fsocore.learn.planning_set import planning_set
+from fsocore.learn.regimes import REGIMES, regime_by_loss
 from fsocore.physics.arrays import Numbers
 from fsocore.physics.attenuation import losses
 from fsocore.physics.causes import resolve
-from fsocore.physics.conditions import Conditions
+from fsocore.physics.conditions import Conditions, Resolved
 from fsocore.quantities import SEASON, WEATHER
 from fsocore.study.datasets import ATTENUATION, SET_NAMES
 from fsocore.study.log_roles import guess_target
 from fsocore.study.logs import Log, left_out
 from fsocore.study.paper_set import WAVELENGTH_NM, paper_set
-from fsocore.study.regimes import REGIMES, regime_by_loss
 from fsocore.study.settings import ROWS, SEED
 from fsocore.weather.sites import NEW_YORK, open_site
 
@@ -100,7 +100,7 @@ def log_collection(log: Log, wavelength_nm: float) -> Collection:
     return Collection(log.table.name, " ".join(notes), _with_calendar(table[kept]), target)
 
 
-def _weather_table(resolved: Conditions, wavelength_nm: Numbers) -> pd.DataFrame:
+def _weather_table(resolved: Resolved, wavelength_nm: Numbers) -> pd.DataFrame:
     table = pd.DataFrame({name: getattr(resolved, name) for name in WEATHER})
     table["condition"] = _category("condition", regime_by_loss(resolved, wavelength_nm))
     table[_PHYSICS] = losses(resolved, wavelength_nm).total_db_km

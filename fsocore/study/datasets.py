@@ -8,11 +8,12 @@ from fsocore.errors import TableError, ValueRangeError, quote
 from fsocore.learn.features import FEATURES, feature_matrix
 from fsocore.learn.inputs import Inputs
 from fsocore.learn.planning_set import planning_set
+from fsocore.learn.receiver_floor import Floor
+from fsocore.learn.regimes import regime_by_loss
 from fsocore.learn.splits import Split, hold_out
 from fsocore.physics.arrays import Floats
 from fsocore.quantities import SEASON, WEATHER
 from fsocore.study.paper_set import WAVELENGTH_NM, paper_set
-from fsocore.study.regimes import regime_by_loss
 from fsocore.study.settings import LEAST_ROWS, TrainSettings
 
 ATTENUATION = "attenuation_db_km"
@@ -38,6 +39,7 @@ class Dataset:
     has_clock: bool = False
     notes: list[str] = field(default_factory=list)
     clear_air_offset_db: float | None = None
+    floor: Floor | None = None
     is_built_in: bool = False
 
     @property
@@ -72,7 +74,10 @@ def one_hot(season: Floats) -> Floats:
 
 
 def checked_split(inputs: Inputs, settings: TrainSettings) -> Split:
-    split = hold_out(inputs, settings.test_fraction, settings.seed)
+    return check_sizes(hold_out(inputs, settings.test_fraction, settings.seed), inputs, settings)
+
+
+def check_sizes(split: Split, inputs: Inputs, settings: TrainSettings) -> Split:
     if len(split.train) < _LEAST_TRAIN_ROWS or len(split.test) < _LEAST_TEST_ROWS:
         raise TableError(
             f"A test fraction of {quote(settings.test_fraction)} leaves too few rows: {len(split.train):,} to train on "

@@ -6,11 +6,11 @@ import numpy as np
 
 from fsocore.learn.best import BestModel, design, weighted_terms
 from fsocore.learn.catalogue import MODELS
-from fsocore.learn.features import FEATURES, feature_matrix
 from fsocore.learn.fitted import Scaled, TreeEnsemble
 from fsocore.learn.model_files import load_model
-from fsocore.learn.planner_forest import load_arrays, planner_forest, read_manifest
+from fsocore.learn.planner_forest import FOREST_FEATURES, forest_matrix, load_arrays, planner_forest, read_manifest
 from fsocore.learn.planning_set import planning_set
+from fsocore.learn.rows_file import load_rows
 from fsocore.learn.splits import thinned
 from fsocore.learn.tree_shap import tree_shap
 from fsocore.physics.arrays import Floats
@@ -18,7 +18,6 @@ from fsocore.runs.store import damaged
 from fsocore.study.datasets import ATTENUATION, SET_NAMES
 from fsocore.study.explanation import Explanation
 from fsocore.study.results import Study
-from fsocore.study.rows_file import load_rows
 
 _ROWS, _BACKGROUND_ROWS = 300, 100
 
@@ -61,10 +60,11 @@ def explain_model(study: Study, name: str) -> Explanation:
 
 def explain_planner() -> Explanation:
     """The forest predicts a logarithm, so its values are factors."""
-    drawn = planning_set(_ROWS + _BACKGROUND_ROWS, np.random.default_rng(0))
-    rows, background = np.split(feature_matrix(drawn.weather, drawn.wavelength_nm).astype(float), [_ROWS])
+    drawn = planning_set(_ROWS + _BACKGROUND_ROWS, np.random.default_rng(0), with_codes=True)
+    matrix = forest_matrix(drawn.weather, drawn.wavelength_nm)
+    rows, background = np.split(matrix.astype(float), [_ROWS])
     shap, base = tree_shap(load_arrays(), rows, background)
-    predicted = planner_forest().predict(drawn.weather, drawn.wavelength_nm).db_km
+    predicted = np.exp(planner_forest().trees.mean_and_spread(matrix)[0])
     return Explanation(
         "The planner's forest",
         SET_NAMES["planning"],
@@ -75,7 +75,7 @@ def explain_planner() -> Explanation:
         float(base / np.log(10)),
         np.log10(predicted[:_ROWS]).tolist(),
         np.log10(drawn.attenuation_db_km[:_ROWS]).tolist(),
-        *_by_feature(FEATURES, rows, shap / np.log(10), np.array(read_manifest()["impurity_importance"])),
+        *_by_feature(FOREST_FEATURES, rows, shap / np.log(10), np.array(read_manifest()["impurity_importance"])),
     )
 
 

@@ -13,12 +13,12 @@ from fsocore.learn.catalogue import MODELS
 from fsocore.learn.fitting import Fit, Method, cross_validated_rmse, fit, grid, predict_held_out, uses_history
 from fsocore.learn.inputs import Inputs
 from fsocore.learn.model_files import save_model
+from fsocore.learn.rows_file import StoredRows, load_rows
 from fsocore.learn.splits import Split, folds
 from fsocore.physics.arrays import Floats
 from fsocore.runs.jobs import report
 from fsocore.runs.store import Run
 from fsocore.runs.workers import threads_here
-from fsocore.study.rows_file import StoredRows, load_rows
 
 # The fit on all training rows, beside folds 1 and up.
 FINAL = 0

@@ -7,6 +7,7 @@ from fsocore.quantities import LINK, SEASON, WEATHER, significant
 _KNOWN = {name: (quantity.label, quantity.unit) for name, quantity in WEATHER.items()} | {
     "wavelength_nm": (LINK["wavelength_nm"].label, "nm"),
     "season": ("Season", ""),
+    "snow_alone": ("Snow without fog", ""),
     "time_of_day": ("Time of day", "h"),
     "attenuation_db_km": ("Attenuation", "dB/km"),
     "physics_db_km": ("Attenuation by physics", "dB/km"),

@@ -7,11 +7,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from fsocore.core.notes import Note
 from fsocore.errors import TableError, quote
+from fsocore.learn.regimes import REGIMES
 from fsocore.physics.arrays import Floats
-from fsocore.physics.causes import contrast_visibility_km
+from fsocore.physics.conditions import Causes
+from fsocore.physics.visibility import beam_visibility_km
 from fsocore.quantities import WEATHER, counted
-from fsocore.study.regimes import REGIMES
 from fsocore.study.settings import MOST_ROWS, TrainSettings
 from fsocore.tables.columns import column_numbers, find_header_named, not_numbers
 from fsocore.tables.header import squash, unique_names
@@ -20,7 +22,7 @@ from fsocore.tables.read import Source, Table, read_table
 from fsocore.tables.remarks import Remarks
 from fsocore.tables.time_columns import find_counter, find_times
 from fsocore.weather.columns import Column, recognise
-from fsocore.weather.rows import weather_rows
+from fsocore.weather.rows import as_meant, weather_rows
 from fsocore.weather.units import UNITS
 
 _TARGET_UNITS = ("dbkm", "dbm", "db")
@@ -41,7 +43,7 @@ class Log:
     time_headers: list[str]
     runs_backwards: bool
     regimes: NDArray[np.int8] | None
-    causes: NDArray[np.uint8]
+    causes: Causes
     is_faulty: Remarks
     weather_faults: Remarks
     notes: list[str]
@@ -89,11 +91,11 @@ def read_log(table: Table, settings: TrainSettings) -> Log:
     written = dict(zip(headers, original, strict=True))
 
     faults, notes = Remarks(len(table)), []
-    faults.add(table.has_extra_cells, "more cells than the header")
+    faults.add(table.has_extra_cells, Note("extra_cells"))
     times, time_headers = find_times(renamed, settings.date_order) or (None, [])
     runs_backwards = False
     if times is not None:
-        faults.add(times.isna().to_numpy(), "no readable time")
+        faults.add(times.isna().to_numpy(), Note("no_time"))
     elif counter := find_counter(renamed):
         time_headers, runs_backwards = [counter[0]], counter[1]
         notes.append(f"Column {quote(counter[0])} holds no dates, so it gives only the rows' order.")
@@ -106,10 +108,12 @@ def read_log(table: Table, settings: TrainSettings) -> Log:
     stated = {name: getattr(weather.conditions, name) for name in (*WEATHER, "season")}
     columns = {name: values for name, values in stated.items() if not np.isnan(values).all()}
     if "visibility_km" in columns:
-        columns["visibility_km"] = contrast_visibility_km(columns["visibility_km"], settings.visibility_kind)
+        columns["visibility_km"] = beam_visibility_km(as_meant(weather, times), settings.visibility_kind, None)
     header_of = {name: written[known[name].header] if name in known else name for name in columns}
     notes += [
-        f"In {counted(count, 'row')}, {text}." for text, count in weather.notes.counts().items() if "left out" in text
+        str(Note("in_some_rows", count=count, fault=note))
+        for note, count in weather.notes.counts().items()
+        if note.code == "left_out"
     ]
 
     taken = {*time_headers, *(column.header for column in known.values())}
@@ -143,7 +147,7 @@ def _weather_columns(headers: list[str], settings: TrainSettings, new_names: Map
             column = replace(column, conversion=UNITS["visibility_km"][settings.visibility_unit])
         if (
             column
-            and column.quantity not in ("time", "wmo_ww", "wmo_wawa")
+            and column.quantity not in ("time", "wmo_ww", "wmo_wawa", "ceiling_m")
             and (column.conversion or column.quantity not in UNITS)
         ):
             known.setdefault(column.quantity, column)

@@ -6,17 +6,21 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from fsocore.core.notes import Note
 from fsocore.errors import TableError, quote
 from fsocore.learn.inputs import Inputs, Rows
+from fsocore.learn.receiver_floor import Floor, find_floor
+from fsocore.learn.regimes import regime_by_loss
+from fsocore.learn.splits import Split
+from fsocore.link.budget import bearable_db_km
 from fsocore.link.settings import Link
 from fsocore.physics.arrays import Floats
-from fsocore.quantities import SEASON, WEATHER
-from fsocore.study.datasets import ATTENUATION, Dataset, checked_split, one_hot
+from fsocore.quantities import SEASON, WEATHER, counted
+from fsocore.study.datasets import ATTENUATION, Dataset, check_sizes, checked_split, one_hot
 from fsocore.study.log_roles import choose_inputs, guess_kind, guess_target, is_received_power
 from fsocore.study.logs import Log, left_out, read_log, read_log_table
 from fsocore.study.paper_set import is_replica
 from fsocore.study.received_power import attenuation_from_power
-from fsocore.study.regimes import regime_by_loss
 from fsocore.study.settings import LEAST_ROWS, MOST_INPUTS, TrainSettings
 from fsocore.study.target_units import checked_target
 from fsocore.tables.read import Source
@@ -63,17 +67,21 @@ def log_dataset(log: Log, settings: TrainSettings) -> Dataset:
         raise TableError(f"It has {len(names)} inputs. The limit is {MOST_INPUTS}: name some with --features.")
     inputs = replace(_inputs(log, names, rows, link, times), strata=weather.strata)
 
-    offset_db = None
+    offset_db, floor, down_from_db_km = None, None, 0.0
     if kind == "received-power":
         target, offset_db, remarks = attenuation_from_power(target, weather, split.train, link)
+        down_from_db_km = float(bearable_db_km(link, offset_db))
         notes += remarks
+    is_paper = kind != "other" and is_replica(log.columns, values)
+    if kind != "other" and not is_paper and (floor := find_floor(target, weather, split.train, down_from_db_km)):
+        inputs, target, split = _above_floor(floor, inputs, target, split, settings, notes)
     if kind != "other" and "visibility_km" not in names:
         notes.append(
             "There is no physics to compare with: rename the visibility column to visibility_km or visibility_m."
         )
     return Dataset(
         log.table.name,
-        "paper" if kind != "other" and is_replica(log.columns, values) else "log",
+        "paper" if is_paper else "log",
         inputs,
         np.log10(target) if settings.log_target else target,
         split,
@@ -83,15 +91,31 @@ def log_dataset(log: Log, settings: TrainSettings) -> Dataset:
         log.times is not None,
         notes,
         offset_db,
+        floor,
     )
+
+
+def _above_floor(
+    floor: Floor, inputs: Inputs, target: Floats, split: Split, settings: TrainSettings, notes: list[str]
+) -> tuple[Inputs, Floats, Split]:
+    """The rows whose loss was measured. Each stays on its side of the split."""
+    kept = np.flatnonzero(target < floor.from_db_km)
+    is_test = np.isin(kept, split.test)
+    notes.append(
+        f"In {counted(len(target) - len(kept), 'row')} the receiver was at its floor, so the loss was at least "
+        f"{floor.db_km:.3g} dB/km. Those rows are not learned or scored as true values. In such weather the planner "
+        "takes at least that loss."
+    )
+    inputs = inputs.take(kept)
+    return inputs, target[kept], check_sizes(Split(np.flatnonzero(~is_test), np.flatnonzero(is_test)), inputs, settings)
 
 
 def _usable_rows(log: Log, target: Floats, needs_weather: bool, log_target: bool, notes: list[str]) -> Rows:
     """In time order, if there are times."""
     dropped = Remarks(len(target))
     dropped.extend(log.is_faulty)
-    dropped.add(np.isnan(target), "no target")
-    dropped.add((target <= 0) & log_target, "a target of 0 or less, which has no logarithm")
+    dropped.add(np.isnan(target), Note("no_target"))
+    dropped.add((target <= 0) & log_target, Note("no_logarithm"))
     if needs_weather and "visibility_km" in log.columns:
         dropped.extend(log.weather_faults)
     reasons = left_out(dropped)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from fsocore.errors import ValueRangeError
 from fsocore.learn.features import northern_season
+from fsocore.learn.regimes import REGIMES
 from fsocore.link.budget import budget, range_km, snr_db
 from fsocore.link.settings import Link
 from fsocore.physics.arrays import DB_PER_NEPER, Floats
@@ -16,7 +17,6 @@ from fsocore.physics.dust import mie_db_km
 from fsocore.physics.fog import kim_db_km
 from fsocore.physics.precipitation import CARBONNEAU_RAIN, dry_snow
 from fsocore.quantities import SEASON, Quantity, check_names
-from fsocore.study.regimes import REGIMES
 from fsocore.study.settings import PAPER_COUNTS, ROWS, SEED
 
 WAVELENGTH_NM = 1550.0

@@ -14,7 +14,6 @@ from fsocore.physics.attenuation import GAS_DB_KM, losses
 _CLEAREST_SHARE = 0.1
 # Where even the clearest rows lose more than this, weather and offset cannot be told apart.
 _CLEAR_UP_TO_DB_KM = 2.0
-_FLOOR_SHARE = 0.01
 
 
 class Converted(NamedTuple):
@@ -25,10 +24,7 @@ class Converted(NamedTuple):
 
 def attenuation_from_power(received_dbm: Floats, inputs: Inputs, train: Rows, link: Link) -> Converted:
     """The budget misses a real link by a constant, which is fitted on the clearest training rows."""
-    # The scintillation fade is a reserve, not a loss of mean power.
-    in_vacuum = budget(link, 0.0)
-    expected_dbm = float(in_vacuum.received_dbm + in_vacuum.scintillation_db)
-    lost_db = expected_dbm - received_dbm
+    lost_db = float(budget(link, 0.0).expected_level_dbm) - received_dbm
     if "visibility_km" in inputs.names:
         physics_db_km = losses(*inputs.take(train).weather()).total_db_km
         is_clear = physics_db_km <= np.nanquantile(physics_db_km, _CLEAREST_SHARE)
@@ -48,8 +44,6 @@ def attenuation_from_power(received_dbm: Floats, inputs: Inputs, train: Rows, li
         f"Received power became attenuation over {link.length_km:g} km. In clear air the link gets "
         f"{abs(offset_db):.1f} dB {'less' if offset_db >= 0 else 'more'} than its budget, fitted on {basis}."
     ]
-    if (at_floor := int(np.sum(received_dbm == received_dbm.min()))) > max(2, _FLOOR_SHARE * len(received_dbm)):
-        notes.append(
-            f"{at_floor:,} rows sit at {received_dbm.min():g} dBm. If that is the receiver's floor, they lost more."
-        )
+    if offset_db < 0:
+        notes.append("The planner does not count on that gain.")
     return Converted((lost_db - offset_db) / link.length_km, offset_db, notes)

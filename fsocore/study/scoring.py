@@ -10,6 +10,7 @@ import pandas as pd
 
 from fsocore.learn.inputs import Inputs
 from fsocore.learn.model_files import size_bytes
+from fsocore.learn.regimes import REGIMES
 from fsocore.learn.scores import bootstrap_intervals, paired_p_value, rmse, scores
 from fsocore.learn.splits import Split
 from fsocore.learn.stored_model import interval_scale
@@ -18,7 +19,6 @@ from fsocore.runs.machine import hardware, library_versions
 from fsocore.runs.store import Run
 from fsocore.study.datasets import Dataset
 from fsocore.study.fit_tasks import FINAL, Outcome
-from fsocore.study.regimes import REGIMES
 from fsocore.study.settings import TrainSettings
 
 _LIBRARIES = ("fsocore", "numpy", "scikit-learn", "xgboost", "lightgbm", "keras", "tensorflow", "jax", "torch")
@@ -129,5 +129,6 @@ def _describe(dataset: Dataset) -> dict[str, Any]:
         "log_target": dataset.log_target,
         "for_planning": dataset.kind != "paper",
         "clear_air_offset_db": dataset.clear_air_offset_db,
+        "floor": dataset.floor and dataset.floor._asdict(),
         "notes": dataset.notes,
     }

@@ -50,7 +50,7 @@ class TrainSettings:
     features: tuple[str, ...] = ()
     rename: Mapping[str, str] = field(default_factory=dict)
     single_rows: bool = False
-    visibility_kind: str = "2pct"
+    visibility_kind: str = "auto"
     visibility_unit: str | None = None
     decimal: str | None = None
     date_order: str | None = None

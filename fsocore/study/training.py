@@ -10,6 +10,7 @@ import numpy as np
 from fsocore.errors import RunError, ValueRangeError
 from fsocore.learn.catalogue import MODELS, NETWORKS
 from fsocore.learn.fitting import Method
+from fsocore.learn.rows_file import save_rows
 from fsocore.learn.scores import scores
 from fsocore.runs.jobs import describe, report, running, start_in_background
 from fsocore.runs.store import Run, new_run, writing
@@ -19,7 +20,6 @@ from fsocore.study.datasets import SET_NAMES, Dataset, built_in
 from fsocore.study.fit_tasks import FINAL, FitTask, Outcome, fit_splits, run_task
 from fsocore.study.measurements import measurements
 from fsocore.study.results import Study
-from fsocore.study.rows_file import save_rows
 from fsocore.study.scoring import manifest
 from fsocore.study.settings import ALL_MODELS, QUICK_MODELS, TrainSettings
 from fsocore.tables.read import Source
@@ -94,7 +94,7 @@ class _Training:
 
     def execute(self) -> None:
         started = time.perf_counter()
-        save_rows(self.dataset, self.run.folder)
+        save_rows(self.dataset.inputs, self.dataset.target, self.dataset.split, self.run.folder)
         self.say(f"Training {', '.join(self.asked)} on {len(self.dataset.split.train):,} rows, as run {self.run.id}.")
         tasks = self._tasks()
         report(self.run, plan={name: len(self._fits(name)) for name in self.names if MODELS[name].cost})

@@ -1,17 +1,21 @@
 """A column of text as times. Day and month are never swapped on a guess."""
 
 import re
+import time
 import warnings
 from contextlib import suppress
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 from pandas.tseries.api import guess_datetime_format
 
 from fsocore.errors import QuestionError, quote
 from fsocore.quantities import DATE_ORDER
 
+_DAY_S, _MOST_SLIPS = 86_400, 3
 _ZONE = r"(:\d\d(?:\.\d+)?)\s*(Z|UTC|GMT|(?:UTC|GMT)?[+-][01]\d(?::?[0-5]\d)?)$"
 _YEAR_LAST = r"^(\d{1,2})[./-](\d{1,2})[./-](\d{4}|\d\d)\b"
 # Counts that stand for times: least and greatest value, unit and origin.
@@ -116,3 +120,17 @@ def _year_first(texts: "pd.Series[str]", date_order: str | None) -> "pd.Series[s
     texts = texts.str.replace(r"^(\d{1,2}[./-]\d{1,2}[./-])(69|[7-9]\d)\b", r"\1_19\2", regex=True)
     texts = texts.str.replace(r"^(\d{1,2}[./-]\d{1,2}[./-])(\d\d)\b", r"\1_20\2", regex=True).str.replace("_", "")
     return texts.str.replace(_YEAR_LAST, r"\3-\2-\1" if day_first else r"\3-\1-\2", regex=True)
+
+
+def misdated_at_end(times_s: NDArray[np.int64]) -> int:
+    """How many of these rising times are slips at the end: in the future, or a few that lie a month past the rest.
+
+    One from the last day is no slip, however long the silence before it.
+    """
+    now_s = time.time()
+    end = int(times_s.searchsorted(now_s + _DAY_S))
+    end = end if end > len(times_s) / 2 else len(times_s)
+    leaps = np.flatnonzero(np.diff(times_s[:end]) > 30 * _DAY_S) + 1
+    leaps = leaps[(leaps >= end - _MOST_SLIPS) & (leaps > end / 2)]
+    is_live = abs(now_s - times_s[end - 1]) <= _DAY_S
+    return len(times_s) - (end if is_live or not len(leaps) else int(leaps[0]))

@@ -30,12 +30,12 @@ def _table(sheet: Sheet, file_name: str) -> None:
 
 def answer(study: AirStudy) -> None:
     manifest, data = study.manifest, study.manifest["data"]
-    label, outlook = "**Synthetic data.** " * data["is_synthetic"], manifest.get("outlook")
+    label, outlook = "**Synthetic data.** " * data["is_synthetic"], study.outlook
     if not outlook:
         st.info(label + escape(sheets.headline(manifest)))
         st.caption("This run has no outlook. Evaluate the record here, or with `--full`, to get one.")
         return
-    margins = margins_of(outlook, state.link())
+    margins = margins_of(outlook, state.scenario().judge)
     rows, skill = outlook_rows(outlook, margins), study.models["default"]["skill"]
     peak = max(rows, key=lambda row: row["expected"])
     figures = [

@@ -4,6 +4,7 @@ import time
 
 import streamlit as st
 
+from fsocore.core.notes import texts
 from fsocore.ui import state
 from fsocore.ui.text import escape, markdown_table
 from fsocore.whatif import wording
@@ -23,22 +24,27 @@ def headline(plan: Plan) -> None:
     source = state.weather_source()
     with st.container():
         state.show_problems()
-        _ALERTS[plan.verdict](f"**{plan.verdict.upper()}.** {plan.reason}" + f"\n\n{escape(source)}" * bool(source))
-        if plan.distrust:
-            st.warning(escape(f"{plan.distrust[0]}, so the verdict follows the physics."))
+        _ALERTS[plan.verdict](f"**{plan.verdict.upper()}.** {plan.reason}\n\n{escape(source)}".strip())
+        if plan.scenario.model:
+            _model_notes(plan)
     row = st.container(horizontal=True, key="figures")
-    for label, forest, physics in wording.figures(plan)[:4]:
+    for label, judged, both in wording.judged_figures(plan):
         row.metric(
-            f"{label}, by {plan.scenario.model_word}",
-            forest,
-            f"physics {physics}",
-            delta_color="orange",
+            label,
+            judged,
+            both,
+            delta_color="off",
             delta_arrow="off",
-            help=_HEADLINE_HELP[label],
+            help=f"{_HEADLINE_HELP[label]} The large figure is the one that the verdict went by.",
             border=True,
         )
     # Give the browser a frame to paint these before the charts' data keep it busy.
     time.sleep(_FRAME_S)
+
+
+def _model_notes(plan: Plan) -> None:
+    if said := texts(note for note in plan.point.learned_notes if not note.severity or plan.verdict == "down"):
+        st.warning(escape(" ".join(said)))
 
 
 def small_print(plan: Plan) -> None:
@@ -46,7 +52,7 @@ def small_print(plan: Plan) -> None:
         from fsocore.learn.stored_model import stored_model
 
         lead = f"The model is {stored_model(plan.scenario.model).label}. Its 90% interval, from its test rows, is "
-        unsaid = [caveat for caveat in plan.caveats if not caveat.startswith(tuple(plan.distrust[:1]))]
+        unsaid = texts(note for note in plan.notes if note not in plan.point.learned_notes)
         st.caption(escape(f"{lead}{wording.interval(plan)}. {' '.join(unsaid)}"))
         return
     st.caption(
@@ -62,7 +68,11 @@ def advice(plan: Plan) -> None:
         rows, cautions = wording.fix_table(plan)
         # Settings run across, which keeps the table short.
         across = [list(column) for column in zip(*rows, strict=True)]
-        parts += [f"**What would fix it.** {plan.fixes.summary}", markdown_table(across), " ".join(cautions)]
+        parts += [
+            f"**What would fix it.** {plan.fixes.summary}",
+            markdown_table(across) if plan.fixes.options else "",
+            " ".join(cautions),
+        ]
     if plan.headroom:
         parts.append(f"**What would break it.** {plan.headroom.summary}")
     st.markdown("\n\n".join(parts))

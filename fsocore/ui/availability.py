@@ -6,10 +6,11 @@ from typing import Any
 
 import streamlit as st
 
-from fsocore.availability import data_sheets, numbers, sheets
+from fsocore.availability import data_sheets, sheets
 from fsocore.availability.figures import NINES_PCT
 from fsocore.availability.result import Availability, site_availability
 from fsocore.charts.availability import coverage_map, result_charts
+from fsocore.core import numbers
 from fsocore.quantities import TARGET
 from fsocore.reports.availability import DOCUMENTS
 from fsocore.ui import controls, state

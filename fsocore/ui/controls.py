@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from fsocore.quantities import Choice, Quantity
+from fsocore.quantities import Choice, Quantity, Switch
 
 OnChange = Callable[[Any], None]
 _NOT_KNOWN = "not known"
@@ -83,6 +83,10 @@ def select(
         placeholder=placeholder,
         **bound(f"select_{choice.name}", value, on_change),
     )
+
+
+def switch(rule: Switch, is_on: bool, on_change: OnChange, disabled: bool = False) -> None:
+    st.toggle(rule.label, is_on, help=rule.help, disabled=disabled, **bound(f"switch_{rule.name}", is_on, on_change))
 
 
 def folded(section: Callable[..., Any], title: str, draw: Callable[..., object], *arguments: Any) -> None:

@@ -14,7 +14,7 @@ def details(plan: Plan) -> None:
     tables: dict[str, list[Sequence[str]]] = {
         "budget": [("Budget, by physics", "Value"), *wording.budget_lines(plan.budget)],
         "figures": [("Figure", plan.scenario.model_word.title(), "Physics"), *wording.figures(plan)],
-        "rivals": [("Other reading of this weather", "Attenuation", "Margin"), *wording.doubt_lines(plan)],
+        "alternatives": [("Other reading of this weather", "Attenuation", "Margin"), *wording.doubt_lines(plan)],
     }
     for column, (name, rows) in zip(st.columns(3, gap="medium"), tables.items(), strict=True):
         with column:

@@ -7,10 +7,10 @@ import streamlit as st
 
 from fsocore.link.presets import PRESET, PRESET_LABELS, matching_preset, preset_link
 from fsocore.link.settings import RATING_KEYS, Link
-from fsocore.quantities import LINK
+from fsocore.quantities import LINK, TRACKING
 from fsocore.ui import controls, state
 
-_ACROSS = 5
+_ACROSS = 4
 
 
 def link_panel() -> None:
@@ -35,11 +35,13 @@ def _settings() -> None:
     link = state.link()
     state.show_problems("link")
     names = [name for name in LINK if name not in RATING_KEYS]
-    boxes = [box for _ in range(0, len(names), _ACROSS) for box in st.columns(_ACROSS)]
+    boxes = [box for _ in range(0, len(names) + 1, _ACROSS) for box in st.columns(_ACROSS, vertical_alignment="bottom")]
     for name, box in zip(names, boxes, strict=False):
         with box:
             value = round(link.threshold_dbm, 2) if name == "sensitivity_dbm" else getattr(link, name)
             controls.number(LINK[name], value, partial(_set, name))
+    with boxes[len(names)]:
+        controls.switch(TRACKING, link.tracking, lambda is_on: state.update("link", tracking=is_on))
     _rating_form(link)
 
 
@@ -57,7 +59,7 @@ def file_panel() -> None:
 
 
 def _set(name: str, text: str | None) -> None:
-    state.update("link", **{name: text or ""})
+    state.update("link", **{name: text if name == "height_m" else text or ""})
 
 
 def _rating_form(link: Link) -> None:

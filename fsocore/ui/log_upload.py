@@ -7,13 +7,13 @@ from typing import Any
 import streamlit as st
 
 from fsocore.errors import TableError
+from fsocore.physics.visibility import CONVENTION_LABELS
 from fsocore.quantities import DATE_ORDER, DECIMAL, VISIBILITY_KIND, WEATHER
 from fsocore.study.logs import Log, read_log, read_log_table
 from fsocore.study.settings import TrainSettings
 from fsocore.tables.read import Table
 from fsocore.ui.memo import remembered
 from fsocore.ui.text import escape
-from fsocore.ui.weather_panel import KIND_LABELS
 from fsocore.weather.columns import recognise
 
 _ROLES = {
@@ -113,7 +113,7 @@ def _mapping(table: Table, digest: str) -> dict[str, Any]:
             choice.label,
             choice.options,
             0 if choice is VISIBILITY_KIND else None,
-            lambda word: KIND_LABELS.get(word, word),
+            lambda word: CONVENTION_LABELS.get(word, word),
             help=choice.help,
             placeholder="As the file shows",
             key=f"reading:{digest}:{choice.name}",

@@ -12,6 +12,7 @@ from fsocore.link.presets import PRESET_LABELS, matching_preset
 from fsocore.network.examples import EXAMPLES, example
 from fsocore.network.opening import project_from_bytes
 from fsocore.network.project import Project, Row
+from fsocore.quantities import RAIN_PEAKS
 from fsocore.tables import limits
 from fsocore.ui import controls, state
 from fsocore.ui.availability import target_select
@@ -31,7 +32,7 @@ def project() -> Project:
         _start(next(iter(EXAMPLES)))
     scenario, current = state.scenario(), st.session_state.project
     settings: dict[str, Any] = {"models": scenario.models, "visibility_kind": scenario.weather.visibility_kind}
-    settings["link"] = scenario.link
+    settings |= {"link": scenario.link, "model": scenario.model}
     if any(getattr(current, key) != value for key, value in settings.items()):
         change(**settings)
     own: Project = st.session_state.project
@@ -136,15 +137,12 @@ def source_panel() -> None:
         rest = {own: profile for own, profile in current.profiles.items() if own != name}
         _removable(escape(f"Profile of {name}"), f"profile of {name}", partial(change, profiles=rest))
     target_select("Target, where a link has none", current.target_pct, lambda pct: change(target_pct=pct))
-    st.toggle(
-        "Rain peaks",
-        current.rain_peaks,
-        help="Cloudbursts from the ITU's statistics, which hourly reports hide. A link with a radio always has them.",
-        **controls.bound("network_peaks", current.rain_peaks, lambda is_on: change(rain_peaks=is_on)),
-    )
+    controls.switch(RAIN_PEAKS, current.rain_peaks, lambda is_on: change(rain_peaks=is_on))
     models_panel()
     terminal = PRESET_LABELS.get(matching_preset(current.link) or "", "custom")
     st.caption(escape(f"What a row leaves empty comes from the link of the other pages. Its terminal: {terminal}."))
+    if current.model:
+        st.caption(escape(f"The links are judged with the planner's stored model, {current.model}."))
 
 
 def _removable(text: str, key: str, remove: Callable[[], None]) -> None:

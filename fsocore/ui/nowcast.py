@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from fsocore.availability import numbers
 from fsocore.charts.nowcast import alert_charts, replay_charts, variable_charts
+from fsocore.core import numbers
+from fsocore.link.validity import link_notes
 from fsocore.nowcast import sheets
 from fsocore.nowcast.alerts import Outlook
-from fsocore.nowcast.link_limits import Judge
 from fsocore.nowcast.replay import events, replay
 from fsocore.nowcast.results import USUAL_ALERT_PCT, Evaluation
 from fsocore.quantities import ALERT
@@ -21,7 +21,7 @@ _HELPS = {
     "Skill": SKILL_HELP,
     "Onsets warned of": "An onset is the moment that the link goes down, and the hardest thing to foresee.",
 }
-_STATES = {True: "down", False: "up"}
+_STATES = {True: "down", False: "not down"}
 
 
 def alert_slider() -> float:
@@ -33,17 +33,25 @@ def alert_slider() -> float:
 
 
 def answer(evaluation: Evaluation, alert_pct: float) -> Outlook | None:
-    ours, scenario, outlook = evaluation.models.get("default"), state.scenario(), None
+    ours, judge, outlook = evaluation.models.get("default"), state.scenario().judge, None
     lead = "**Synthetic weather.** " * (evaluation.manifest["kind"] == "synthetic") + escape(
         sheets.headline(evaluation)
     )
     if ours:
-        judge = Judge(scenario.link, scenario.models, scenario.weather.visibility_kind)
         outlook = remembered("outlook", (evaluation, judge), lambda: evaluation.outlook(judge))
         lead += " " + escape(sheets.alert_line(outlook, alert_pct))
+    notes = link_notes(judge.link)
+    for note in (note for note in notes if note.severity):
+        st.warning(f"**This link cannot be approved.** {escape(str(note))}")
     st.info(lead)
     figure_row(sheets.figures(evaluation, outlook, alert_pct) if outlook else (), "five_figures", _HELPS)
-    st.caption(escape(" ".join([sheets.data_line(evaluation), *evaluation.caveats])))
+    st.caption(
+        escape(
+            " ".join(
+                [sheets.data_line(evaluation), *evaluation.caveats, *(str(note) for note in notes if not note.severity)]
+            )
+        )
+    )
     return outlook
 
 

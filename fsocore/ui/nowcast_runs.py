@@ -7,7 +7,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from fsocore.errors import FsoError
-from fsocore.nowcast.evaluation import Settings, evaluate_in_background
+from fsocore.nowcast.evaluation import Settings, evaluate_in_background, is_run_of
 from fsocore.nowcast.results import MODELS, Evaluation
 from fsocore.nowcast.store import SHELF
 from fsocore.quantities import SUBSET
@@ -33,8 +33,12 @@ def choose_evaluation(body: DeltaGenerator) -> Evaluation:
         record = site_panel.chosen_record() if "site" in st.session_state or default_site() else None
 
     def is_of_record(run: Run) -> bool:
-        return bool(record and run.title.startswith(f"{record.origin.name}, "))
+        return bool(record and is_run_of(record, run))
 
+    # A run that was chosen for one record must not stay on show under another.
+    if record and st.session_state.setdefault("nowcast_record", record.sha256) != record.sha256:
+        st.session_state.nowcast_record = record.sha256
+        run_choice.forget(SHELF)
     run = run_choice.choose_run(SHELF, is_of_record)
     if record and not any(own.status in _LIVE for own in shelved_runs(SHELF) if is_of_record(own)):
         with body, st.container(horizontal=True, vertical_alignment="center"):

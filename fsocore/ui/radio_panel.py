@@ -1,4 +1,4 @@
-"""The Availability page's backup radio and rain peaks."""
+"""The Availability page's backup radio and heavy-rain statistics."""
 
 from functools import partial
 from typing import Any
@@ -6,12 +6,11 @@ from typing import Any
 import streamlit as st
 
 from fsocore.link.radio import RADIO_KEYS, RADIO_RULES, Radio, radio_from
-from fsocore.quantities import PLACE, POLARISATION, RADIO, Rule
+from fsocore.quantities import PLACE, POLARISATION, RADIO, RAIN_PEAKS, Rule
 from fsocore.ui import controls, state
 from fsocore.weather.record import Record
 
-_RULES: dict[str, Rule] = {**PLACE, **{rule.name: rule for rule in RADIO_RULES}}
-_PEAKS = "rain_peaks"
+_RULES: dict[str, Rule] = {**PLACE, **{rule.name: rule for rule in (*RADIO_RULES, RAIN_PEAKS)}}
 
 
 def _chosen() -> dict[str, Any]:
@@ -27,7 +26,7 @@ def _set(key: str, value: object) -> None:
     if value is None:
         _chosen().pop(key, None)
     else:
-        _chosen()[key] = True if key == _PEAKS else _RULES[key].check(value)
+        _chosen()[key] = _RULES[key].check(value)
 
 
 def _switch(is_on: bool, first: dict[str, Any], keys: tuple[str, ...]) -> None:
@@ -38,18 +37,12 @@ def _switch(is_on: bool, first: dict[str, Any], keys: tuple[str, ...]) -> None:
 
 def radio_panel(record: Record | None) -> dict[str, Any]:
     """The settings for `site_availability`."""
-    for key in (_PEAKS, *_RULES):
+    for key in _RULES:
         state.take_from_url(key, partial(_set, key))
     chosen = _chosen()
     radio = radio_from(chosen) if "radio_ghz" in chosen else None
-    has_peaks = bool(chosen)
-    st.toggle(
-        "Rain peaks",
-        has_peaks,
-        disabled=bool(radio),
-        help="Cloudbursts from the ITU's statistics, which hourly reports hide. A radio always has them.",
-        **controls.bound("peaks", has_peaks, partial(_switch, first={_PEAKS: True}, keys=(_PEAKS, *PLACE))),
-    )
+    has_peaks = bool(radio or chosen.get(RAIN_PEAKS.name, True))
+    controls.switch(RAIN_PEAKS, has_peaks, lambda is_on: _set(RAIN_PEAKS.name, None if is_on else False), bool(radio))
     usual = {"radio_ghz": Radio().radio_ghz}
     st.toggle(
         "Backup radio",
@@ -57,7 +50,7 @@ def radio_panel(record: Record | None) -> dict[str, Any]:
         **controls.bound("radio", bool(radio), partial(_switch, first=usual, keys=RADIO_KEYS)),
     )
     if not has_peaks:
-        return {}
+        return {RAIN_PEAKS.name: False}
     place = dict(zip(PLACE, (record and record.origin.place) or (None, None), strict=True))
     values = {key: chosen.get(key, usual) for key, usual in place.items()} | {
         key: getattr(radio, key) for key in RADIO if radio
@@ -68,7 +61,9 @@ def radio_panel(record: Record | None) -> dict[str, Any]:
             controls.number((PLACE | RADIO)[key], value, partial(_attempt, key))
     if radio:
         controls.select(POLARISATION, radio.radio_polarisation, partial(_attempt, POLARISATION.name))
-    return {"radio": radio, _PEAKS: True, **{key: values[key] for key in PLACE}}
+    # The two boxes are filled in one after the other.
+    is_placed = all(values[key] is not None for key in PLACE)
+    return {"radio": radio, **{key: values[key] for key in PLACE if is_placed}}
 
 
 def _attempt(key: str, value: object) -> None:

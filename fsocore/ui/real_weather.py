@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import streamlit as st
 
+from fsocore.core.notes import texts
 from fsocore.ui import controls, state
-from fsocore.weather.reports import EXAMPLE_METAR, MAX_METAR_CHARS, metar_caveats, weather_from_metar
+from fsocore.weather.reports import EXAMPLE_METAR, MAX_METAR_CHARS, metar_notes, weather_from_metar
 from fsocore.whatif.scenario import Scenario
 
 METAR_TITLE, RECORD_TITLE = "Paste a METAR", "Pick a real hour"
@@ -28,8 +29,8 @@ def _use_metar() -> None:
     text = st.session_state.metar.strip()
 
     def change(current: Scenario) -> Scenario:
-        weather = weather_from_metar(text, current.link.wavelength_nm, current.weather.visibility_kind)
+        weather = weather_from_metar(text).changed(visibility_kind=current.weather.visibility_kind)
         return replace(current, weather=weather)
 
-    if state.apply(change, "metar", " ".join([f"Weather from the METAR {text[:120]}.", *metar_caveats(text)])):
+    if state.apply(change, "metar", " ".join([f"Weather from the METAR {text[:120]}.", *texts(metar_notes(text))])):
         controls.fold(METAR_TITLE)

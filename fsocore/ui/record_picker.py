@@ -32,7 +32,7 @@ def record_picker() -> None:
             label,
             rows,
             None,
-            lambda row: f"{time_label(record, row)}: {weather_at(record, row, wavelength_nm).summary()}",
+            lambda row: f"{time_label(record, row)}: {weather_at(record, row).summary()}",
             key=key,
             on_change=use,
             placeholder="Choose a report" if rows else "No reports on this day",
@@ -54,7 +54,7 @@ def record_picker() -> None:
 
 def _use(record: Record, row: int) -> None:
     def change(current: Scenario) -> Scenario:
-        weather = weather_at(record, row, current.link.wavelength_nm, current.weather.visibility_kind)
+        weather = weather_at(record, row).changed(visibility_kind=current.weather.visibility_kind)
         return replace(current, weather=weather)
 
     state.apply(

@@ -17,6 +17,10 @@ def _choose(shelf: str, run_id: str) -> None:
     st.session_state[f"{shelf}_run"] = run_id
 
 
+def forget(shelf: str) -> None:
+    st.session_state.pop(f"{shelf}_run", None)
+
+
 def _is_evaluation(run: Run) -> bool:
     """A damaged one is listed too, so that it can say so and be deleted."""
     try:

@@ -32,7 +32,7 @@ def target_panel(read: ReadLog) -> dict[str, Any]:
     log_target = False
     if kind == "received-power":
         length = LINK["length_km"]
-        help_text = "The rest of the link is as set in the planner. Only its length and wavelength change the result."
+        help_text = "The rest of the link is as set in the planner. Set it first: the clear-air offset depends on it."
         length_km = row.number_input(
             length.title, length.low, float(length.high), None, format="%g", help=help_text, width=180
         )

@@ -8,7 +8,8 @@ from typing import Any
 import streamlit as st
 
 from fsocore.physics.attenuation import MODEL_CHOICES, MODEL_LABELS
-from fsocore.quantities import CAUSE, SEASON, VISIBILITY_KIND, WEATHER
+from fsocore.physics.visibility import CONVENTION_LABELS
+from fsocore.quantities import CAUSE, CEILING, DAYTIME, SEASON, VISIBILITY_KIND, WEATHER
 from fsocore.ui import controls, state
 from fsocore.weather.observation import AMOUNT_OF_CAUSE, SCENARIOS, Weather
 from fsocore.whatif.planner import Plan
@@ -16,7 +17,7 @@ from fsocore.whatif.planner import Plan
 _EXACT_TITLE = "Type exact values"
 _CAUSES = ("fog", "dust", "rain", "snow", "unknown")
 _WITHOUT_EFFECT = ("wind_m_s", "pressure_hpa", "month")
-KIND_LABELS = {"2pct": "2% contrast (cautious)", "mor": "Instrument MOR (5%)"}
+_OF_LAMPS = ("asos", "icao")
 
 
 def weather_panel(plan: Plan) -> None:
@@ -24,8 +25,11 @@ def weather_panel(plan: Plan) -> None:
     chosen = _scenario_name(weather)
     st.pills("Weather", list(SCENARIOS), default=chosen, **controls.bound("scenario", chosen, _choose_scenario))
 
-    bound = " (reported as under this)" if weather.visibility_is_upper_bound else ""
+    is_of_lamps = weather.convention in _OF_LAMPS
+    bound = " (reported as under this)" if weather.visibility_is_upper_bound else " of lamps" if is_of_lamps else ""
     controls.slider(WEATHER["visibility_km"], weather.visibility_km, partial(_set, "visibility_km"), note=bound)
+    if is_of_lamps:
+        controls.switch(DAYTIME, weather.daytime, partial(_set, "daytime"))
     cause = weather.cause if weather.cause in _CAUSES else "unknown"
     st.pills(
         CAUSE.label,
@@ -51,6 +55,7 @@ def _exact_values(plan: Plan) -> None:
     for name in (name for name in WEATHER if name not in _WITHOUT_EFFECT):
         value = getattr(plan.scenario.weather, name)
         controls.number(WEATHER[name], value, partial(_set, name, place="exact"))
+    controls.number(CEILING, plan.scenario.weather.ceiling_m, partial(_set, CEILING.name, place="exact"))
     state.show_problems("exact")
 
 
@@ -64,7 +69,7 @@ def _models(change: Callable[[str, str], None]) -> None:
         value = getattr(scenario.models, choice.name)
         controls.select(choice, value, partial(change, choice.name), MODEL_LABELS.__getitem__)
     kind = scenario.weather.visibility_kind
-    controls.select(VISIBILITY_KIND, kind, partial(change, "visibility_kind"), KIND_LABELS.__getitem__)
+    controls.select(VISIBILITY_KIND, kind, partial(change, "visibility_kind"), CONVENTION_LABELS.__getitem__)
 
 
 def _without_effect(plan: Plan) -> None:
@@ -104,7 +109,12 @@ def _scenario_name(weather: Weather) -> str | None:
 
 def _moves_other_controls(weather: Weather) -> bool:
     shown_twice = controls.is_open(_EXACT_TITLE) or _scenario_name(weather) is not None
-    return shown_twice or weather.cause in AMOUNT_OF_CAUSE or weather.visibility_is_upper_bound
+    return (
+        shown_twice
+        or weather.cause in AMOUNT_OF_CAUSE
+        or weather.convention != "2pct"
+        or weather.visibility_is_upper_bound
+    )
 
 
 def _rerun(with_panel: bool = True) -> None:

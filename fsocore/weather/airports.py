@@ -16,7 +16,7 @@ from fsocore.physics.arrays import Floats, Numbers
 
 _DEGREES = r"([-+−]?\d{1,3}(?:[.,]\d+)?)\s*°?\s*"
 _COORDINATES = re.compile(rf"\(?{_DEGREES}([NS]?)(?:\s*[,;/]\s*|\s+){_DEGREES}([EW]?)\)?")
-_COLUMNS = ("icao", "iata", "name", "city", "country", "lat", "lon", "tz")
+_COLUMNS = ("icao", "iata", "name", "city", "country", "lat", "lon", "tz", "elevation")
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,11 @@ class Airport:
     latitude: float
     longitude: float
     zone: str
+    elevation_ft: float
+
+    @property
+    def place(self) -> tuple[float, float]:
+        return self.latitude, self.longitude
 
     @property
     def label(self) -> str:
@@ -51,6 +56,12 @@ def find_airport(code: str, column: str = "icao") -> Airport | None:
     return None if row < 0 else _airport(row)
 
 
+def iem_airport(code: str) -> Airport | None:
+    """By an ICAO code, or by a US code without its K. Those of three letters are never IATA codes."""
+    code = code.strip()
+    return find_airport("K" + code if len(code) == 3 else code)
+
+
 def airport_of(code: str) -> Airport | None:
     """By its ICAO code, its IATA code, or a US code without the K."""
     code = code.strip()
@@ -68,7 +79,7 @@ def locate(place: str) -> tuple[float, float]:
             raise DownloadError(f"{quote(place)} is off the map. Latitude comes first, to ±90; longitude runs to ±180.")
         return latitude, longitude
     if airport := airport_of(place):
-        return airport.latitude, airport.longitude
+        return airport.place
     raise DownloadError(
         f"{quote(place)} is not a known airport. Give a code such as EGLL or LHR, or coordinates such as 51.5, -0.1."
     )

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from difflib import get_close_matches
 
+from fsocore.core.notes import Note
 from fsocore.errors import TableError, quote
 from fsocore.quantities import VISIBILITY_UNIT
 from fsocore.tables.header import squash
@@ -19,6 +20,7 @@ _NAMES = {
     "humidity_pct": "humidity relativehumidity relhum rh relativehumidity2m",
     "wind_m_s": "wind windspeed windspd windspeed10m",
     "pressure_hpa": "pressure airpressure pressuremsl sealevelpressure",
+    "ceiling_m": "ceiling ceilingheight cloudceiling cloudbase cloudbaseheight",
     "time": "time timestamp datetime date valid",
     "month": "month",
     "season": "season",
@@ -116,11 +118,11 @@ def precedence(column: Column) -> tuple[bool, bool]:
     return column.conversion is None, column.is_free_text
 
 
-def unused_caveats(headers: list[str], found: dict[str, Column]) -> list[str]:
+def unused_caveats(headers: list[str], found: dict[str, Column]) -> list[Note]:
     """Columns that were passed over although they seem to bear on the loss."""
     used = {column.header for column in found.values()}
     return [
-        f"Column {quote(header)} was not used. If it holds the amount of {word}, give it a name such as rain_mm_h."
+        Note("column_not_used", header=header, holds=word)
         for header in headers
         if header not in used and (word := _unread_amount(header, found))
     ]

@@ -22,7 +22,7 @@ from fsocore.quantities import YEARS
 from fsocore.runs.store import writing
 from fsocore.tables.export import replacing
 from fsocore.version import __version__
-from fsocore.weather.airports import airport_of
+from fsocore.weather.airports import airport_of, iem_airport
 
 ADDRESS = "https://mesonet.agron.iastate.edu/cgi-bin/request/asos.py"
 FORM = "https://mesonet.agron.iastate.edu/request/download.phtml"
@@ -54,6 +54,8 @@ def service_address() -> str:
 def station_id(code: str) -> str:
     """The service's name for an airport: its ICAO code, without the K of the contiguous United States."""
     airport, code = airport_of(code), code.strip().upper()
+    if airport and (in_us := iem_airport(code)) and in_us != airport:
+        raise DownloadError(f"{code} is both {airport.label} and {in_us.label}. Give the code of four letters.")
     code = airport.icao if airport else code
     if not _STATION.fullmatch(code):
         raise DownloadError(f"{quote(code)} is not an airport code. Give 3 or 4 letters or digits, such as EGLL.")

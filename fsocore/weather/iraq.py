@@ -42,7 +42,7 @@ def iraqi_year(seed: int = 0) -> Record:
     days = np.datetime64(f"{_YEAR}-01-01") + np.arange(_DAYS)
     months = days.astype("datetime64[M]").astype(int) % 12
     visibility_km = np.full((_DAYS, _REPORTS_A_DAY), _CEILING_KM)
-    causes_by_day = np.zeros_like(visibility_km, np.uint8)
+    causes_by_day = np.zeros_like(visibility_km, np.uint16)
     is_free = np.ones(_DAYS, bool)
     for regime in REGIMES.values():
         weights = np.array(regime.month_weights)[months] * is_free
@@ -65,7 +65,7 @@ def iraqi_year(seed: int = 0) -> Record:
     )
     times_s = days[0].astype("datetime64[s]").astype(np.int64) - _AHEAD_S + (hours * HOUR_S).astype(np.int64)
     origin = Origin("Iraq, synthetic year", "synthetic", _ZONE, latitude=33.31, longitude=44.37, shows_dust=True)
-    return Record(times_s, conditions, np.zeros(len(times_s), bool), origin)
+    return Record(times_s, conditions, origin)
 
 
 def _event_km(regime: Regime, hours: np.ndarray, random: np.random.Generator) -> np.ndarray:

@@ -13,9 +13,18 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fsocore.weather.metar_groups import NO_GROUP, NOT_A_METAR, PROBLEMS, Group, classify
+from fsocore.physics.visibility import KM_PER_MILE
+from fsocore.weather.metar_groups import (
+    NO_GROUP,
+    NOT_A_METAR,
+    PROBLEMS,
+    UNKNOWN_CEILING_M,
+    Group,
+    classify,
+    remarked_km,
+)
 from fsocore.weather.present_weather import PARTED_SIGNS
-from fsocore.weather.units import KM_PER_MILE, humidity_pct
+from fsocore.weather.units import humidity_pct
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,6 +33,8 @@ if TYPE_CHECKING:
 REPORT_START = r"\b[A-Z][A-Z0-9]{3} +(?:COR +)?\d{6}Z\b"
 _RESPELLINGS = (*PARTED_SIGNS, ("=", " = "), (" SM ", "SM "))
 _STATION = re.compile(r"[A-Z][A-Z0-9]{3}")
+_SURFACE_REMARK = r" SFC VIS (?P<miles>M?(?:\d )?\d/\d\d?|\d\d?)\b"
+_GENERATED_REMARK = "IEM_(?:DS3505|GHCNH)"
 _CHUNK_ROWS = 1 << 15
 Places = NDArray[np.intp]
 
@@ -33,7 +44,7 @@ class Metar(NamedTuple):
 
     `problem` says why there is no visibility. `denies_visibility` is set when the report itself shows
     that none was observed, as against text that is cut short or garbled. `trend_visibility_km` is the
-    forecaster's, for the next two hours.
+    forecaster's, for the next two hours. A report that `is_generated` was written by IEM from an archive's numbers.
     """
 
     visibility_km: Any
@@ -51,12 +62,19 @@ class Metar(NamedTuple):
     is_correction: Any
     wind_direction_deg: Any
     trend_visibility_km: Any
+    ceiling_m: Any
+    runway_range_km: Any
+    is_automatic: Any
+    surface_km: Any
+    is_generated: Any
 
 
 def parse_metar(text: str) -> Metar:
     """Read one report. Forecast trends and remarks are never taken for observations."""
     words = reduce(lambda text, pair: text.replace(*pair), _RESPELLINGS, text.upper()).split()
-    report = _Words(words, np.arange(len(words)), np.array([len(words)])).read()
+    surface = re.search(_SURFACE_REMARK, " ".join(words))
+    remarks = [remarked_km(surface[1] if surface else "")], [bool(re.search(_GENERATED_REMARK, text.upper()))]
+    report = _Words(words, np.arange(len(words)), np.array([len(words)])).read(*map(np.array, remarks))
     return Metar(*(values.tolist()[0] for values in report))
 
 
@@ -77,13 +95,19 @@ def _parse_chunk(texts: "pd.Series[str]") -> Metar:
     import pyarrow as pa
     import pyarrow.compute as pc
 
-    # Remarks hold most of an archive's distinct words, and nothing that is read.
-    column = pc.replace_substring_regex(pc.ascii_upper(pa.chunked_array(texts).combine_chunks()), " RMK .*", " RMK")
+    column = pc.ascii_upper(pa.chunked_array(texts).combine_chunks())
+    surfaces = pc.fill_null(pc.struct_field(pc.extract_regex(column, _SURFACE_REMARK), "miles"), "").dictionary_encode()
+    surface_km = np.array(list(map(remarked_km, surfaces.dictionary.to_pylist())))[surfaces.indices.to_numpy()]
+    is_generated = np.asarray(pc.match_substring_regex(column, _GENERATED_REMARK))
+    # Remarks hold most of an archive's distinct words, and nothing else that is read.
+    column = pc.replace_substring_regex(column, " RMK .*", " RMK")
     for old, new in _RESPELLINGS:
         column = pc.replace_substring(column, old, new)
     lists = pc.utf8_split_whitespace(column)
     words = pc.dictionary_encode(lists.flatten())
-    return _Words(words.dictionary.to_pylist(), words.indices.to_numpy(), np.diff(lists.offsets)).read()
+    return _Words(words.dictionary.to_pylist(), words.indices.to_numpy(), np.diff(lists.offsets)).read(
+        surface_km, is_generated
+    )
 
 
 class _Words:
@@ -119,7 +143,7 @@ class _Words:
         follows = (places > 0) & (places < self.nowhere) & (self.rows[places - 1] == self.rows[places])
         return np.where(follows, places - 1, self.nowhere)
 
-    def read(self) -> Metar:
+    def read(self, surface_km: Any, is_generated: Any) -> Metar:
         past_visibility = self.first(self.find(Group.SKY, Group.TEMPERATURES, Group.PRESSURE))
         next_report = self.first(self.find(Group.TIME, after=past_visibility))
         end = np.minimum(self.first(self.find(Group.FORECAST_OR_REMARK, Group.END)), next_report)
@@ -136,8 +160,8 @@ class _Words:
         others = self.find(Group.METRES, after=seen, before=limit)
         lowest = self.last(others[self.value(others) < visibility_km[self.rows[others]]])
 
-        causes, weather = np.zeros(self.count, np.uint8), self.find(Group.WEATHER, after=start, before=end)
-        np.bitwise_or.at(causes, self.rows[weather], self.value(weather).astype(np.uint8))
+        causes, weather = np.zeros(self.count, np.uint16), self.find(Group.WEATHER, after=start, before=end)
+        np.bitwise_or.at(causes, self.rows[weather], self.value(weather).astype(np.uint16))
         wind, air, pressure = (
             self.last(self.find(group, before=end)) for group in (Group.WIND, Group.TEMPERATURES, Group.PRESSURE)
         )
@@ -147,6 +171,11 @@ class _Words:
         trend = np.where((self.groups[end] == Group.FORECAST_OR_REMARK) & (self.value(end) == 1), end, self.nowhere)
         report_end = np.minimum(self.first(self.find(Group.END)), next_report)
         time = self.first(self.find(Group.TIME, before=end))
+        ceiling_m, layers = np.full(self.count, np.nan), self.find(Group.SKY, after=start, before=end)
+        np.fmin.at(ceiling_m, self.rows[layers], self.value(layers))
+        ceiling_m[ceiling_m == UNKNOWN_CEILING_M] = np.nan
+        if "CAVOK" in self.vocabulary:
+            ceiling_m[self.words[seen] == self.vocabulary.index("CAVOK")] = np.inf
         return Metar(
             visibility_km,
             self.value(seen, 1) == 1,
@@ -163,6 +192,12 @@ class _Words:
             self.first(self.find(Group.CORRECTION, before=end)) < self.nowhere,
             self.value(wind, 1),
             self.value(self.first(self.find(Group.METRES, Group.MILES, after=trend, before=report_end))),
+            ceiling_m,
+            self.value(self.first(self.find(Group.RUNWAY_RANGE, before=end))),
+            # Generated text says AUTO, whoever observed.
+            (self.first(self.find(Group.AUTOMATIC, before=end)) < self.nowhere) & ~is_generated,
+            surface_km,
+            is_generated,
         )
 
     def _stations(self, time: Places) -> Any:

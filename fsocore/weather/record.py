@@ -1,5 +1,7 @@
 """One station's weather over time, in our units: what every archive is read into."""
 
+import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
@@ -8,11 +10,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from fsocore.physics.arrays import Flags, Floats
+from fsocore.core.notes import Note
+from fsocore.physics.arrays import Floats
 from fsocore.physics.conditions import Conditions
 
 HOUR_S, DAY_S = 3600, 86_400
-ANOTHER_STATION = "the row is from another station"
+ANOTHER_STATION = Note("another_station")
 LONGEST_HOLD_S = 3 * HOUR_S
 Kind = Literal["observed", "typical year", "model output", "synthetic"]
 Seconds = NDArray[np.int64]
@@ -28,16 +31,9 @@ class SourceFile:
 @dataclass(frozen=True)
 class Skipped:
     file: str
-    reason: str
+    reason: Note
     count: int
     first_lines: tuple[int, ...] = ()
-
-    @property
-    def is_unreadable(self) -> bool:
-        """A visibility that was written but not understood. Odd spellings gather in the worst weather."""
-        return any(
-            words in self.reason for words in ("not a number", "out of range", "no visibility group", "fraction")
-        )
 
 
 @dataclass(frozen=True)
@@ -57,7 +53,16 @@ class Origin:
     files: tuple[SourceFile, ...] = ()
     skipped: tuple[Skipped, ...] = ()
     repeats: int = 0
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
+    elevation_m: float | None = None
+
+    def as_dict(self, form: Callable[[Note], Any] = str) -> dict[str, Any]:
+        """Plain values, with each note in that form."""
+        return vars(self) | {
+            "files": [vars(file) for file in self.files],
+            "skipped": [vars(own) | {"reason": form(own.reason)} for own in self.skipped],
+            "notes": list(map(form, self.notes)),
+        }
 
     @property
     def place(self) -> tuple[float, float] | None:
@@ -79,7 +84,6 @@ class Record:
 
     times_s: Seconds
     conditions: Conditions
-    is_upper_bound: Flags
     origin: Origin
     # What only forecasts use, where an archive has it: `wind_direction_deg` and `trend_visibility_km`.
     extras: dict[str, Floats] = field(default_factory=dict)
@@ -99,13 +103,18 @@ class Record:
         """How long each report stands. Time past that is unobserved."""
         return np.minimum(np.diff(self.times_s, append=self.times_s[-1] + self.hold_s), self.hold_s)
 
+    @cached_property
+    def sha256(self) -> str:
+        """Of its times and visibilities."""
+        return hashlib.sha256(self.times_s.tobytes() + self.conditions.visibility_km.round(6).tobytes()).hexdigest()
+
     @property
     def end_s(self) -> int:
         return int(self.times_s[-1]) + self.hold_s
 
     def take(self, rows: slice) -> "Record":
         extras = {name: values[rows] for name, values in self.extras.items()}
-        return Record(self.times_s[rows], self.conditions.take(rows), self.is_upper_bound[rows], self.origin, extras)
+        return Record(self.times_s[rows], self.conditions.take(rows), self.origin, extras)
 
     def local(self, times_s: Seconds) -> pd.DatetimeIndex:
         return local_clock(times_s, self.origin.zone)

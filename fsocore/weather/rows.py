@@ -10,24 +10,32 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from fsocore.errors import FsoError, QuestionError, quote
+from fsocore.core.notes import Note
+from fsocore.errors import FsoError, QuestionError
 from fsocore.physics.arrays import Flags, Floats
-from fsocore.physics.conditions import ANY_RAIN, Cause, Conditions
-from fsocore.quantities import CAUSE, SEASON, WEATHER, Quantity
+from fsocore.physics.conditions import ANY_RAIN, CAUSE_OF_WORD, Cause, Causes, Conditions
+from fsocore.physics.visibility import CONTRAST
+from fsocore.quantities import CAUSE, CEILING, SEASON, WEATHER, Quantity
+from fsocore.tables.header import squash
 from fsocore.tables.numbers import is_missing, read_numbers
 from fsocore.tables.read import Source, Table, read_table, reading
 from fsocore.tables.remarks import Remarks
+from fsocore.tables.sentinels import piled_code_rows
 from fsocore.tables.times import read_times
+from fsocore.weather.airports import iem_airport
 from fsocore.weather.columns import Column, find_columns, recognise, unused_caveats
-from fsocore.weather.metar import Metar, parse_metars
+from fsocore.weather.conventions import airport_convention, in_daylight, with_observers
+from fsocore.weather.generated import unrounded_km
+from fsocore.weather.metar import Metar, minute_of_month, parse_metars
 from fsocore.weather.observation import AMOUNT_OF_CAUSE
 from fsocore.weather.present_weather import text_causes, word_causes
-from fsocore.weather.units import UNITS, Conversion
+from fsocore.weather.units import M_PER_FOOT, UNITS, Conversion
 from fsocore.weather.wmo_codes import AUTOMATIC, MANNED, code_causes
 
 # Precipitation of unstated kind is snow up to this air temperature.
 SNOW_UP_TO_C = 1.0
 _NUMBERS = WEATHER | {"precipitation_mm_h": replace(WEATHER["rain_mm_h"], name="precipitation_mm_h")}
+_NUMBERS[CEILING.name] = CEILING
 _NEEDED_FOR_LOSS = ("visibility_km", "precipitation_mm_h", *AMOUNT_OF_CAUSE.values(), "cause")
 # Loggers write these for "no reading". Taken as numbers they would be very clear air.
 _MISSING_VISIBILITY_CODES = (99.9, 99.99, 99.999, 99999)
@@ -41,17 +49,20 @@ _AS_REPORTED = re.compile(
 
 @dataclass(frozen=True)
 class WeatherRows:
-    """Every row of `table`, in order. `caveats` are about the file as a whole."""
+    """Every row of `table`, in order. `caveats` are about the file as a whole.
+
+    `stations` has the code of the airport that reported each row, where there is one.
+    """
 
     table: Table
     columns: dict[str, Column]
     conditions: Conditions
-    is_upper_bound: Flags
     times: "pd.Series[pd.Timestamp] | None"
     skipped: Remarks
     notes: Remarks
-    caveats: list[str]
+    caveats: list[Note]
     metars: Metar | None
+    stations: NDArray[np.object_] | None
 
 
 def read_weather(
@@ -62,7 +73,27 @@ def read_weather(
 ) -> WeatherRows:
     table = read_table(source, knows_header=lambda header: recognise(header) is not None)
     with reading(table.name):
-        return weather_rows(table, find_columns(list(table.cells.columns), visibility_unit), decimal, date_order)
+        rows = weather_rows(table, find_columns(list(table.cells.columns), visibility_unit), decimal, date_order)
+    return replace(rows, conditions=as_meant(rows, rows.times))
+
+
+def as_meant(rows: WeatherRows, times: "pd.Series[pd.Timestamp] | None") -> Conditions:
+    """The rows with daylight and observers told apart, for each airport among them, as in a record."""
+    if rows.stations is None or times is None:
+        return rows.conditions
+    reported, metars, stamps = rows.conditions, rows.metars, times.to_numpy().astype("datetime64[s]")
+    # The table's clock may be in any zone, but a report's own time group is UTC.
+    ahead_min = (minute_of_month(times) - metars.minute_of_month + 720) % 1440 - 720 if metars else np.zeros(len(times))
+    times_s = stamps.astype(np.int64) - 60 * np.nan_to_num(ahead_min).astype(np.int64)
+    dated = np.flatnonzero((times.dt.year.between(1900, 2100)).to_numpy() & ~np.isnan(ahead_min))
+    convention, is_day = reported.convention.copy(), reported.is_day.copy()
+    for code, places in pd.Series(dated).groupby(rows.stations[dated]):
+        own, airport = places.to_numpy(), iem_airport(str(code))
+        found = in_daylight(reported.take(own), times_s[own], airport.place if airport else None)
+        if metars:
+            found = with_observers(found, times_s[own], metars.runway_range_km[own], metars.is_automatic[own])
+        convention[own], is_day[own] = found.convention, found.is_day
+    return replace(reported, convention=convention, is_day=is_day)
 
 
 def weather_rows(
@@ -71,9 +102,13 @@ def weather_rows(
     decimal: str | None = None,
     date_order: str | None = None,
     needed: Collection[str] = _NEEDED_FOR_LOSS,
+    is_from_logger: bool = True,
 ) -> WeatherRows:
-    """A bad value of a `needed` quantity skips its row. Any other is taken as not stated."""
-    return _Reader(table, columns, decimal, needed).read(date_order)
+    """A bad value of a `needed` quantity skips its row. Any other is taken as not stated.
+
+    A table that `is_from_logger`, and not from a published archive, may have a code of its own for no visibility.
+    """
+    return _Reader(table, columns, decimal, needed).read(date_order, is_from_logger)
 
 
 def read_column(table: Table, column: Column, decimal: str | None) -> tuple[Floats, Flags]:
@@ -98,7 +133,7 @@ def read_column(table: Table, column: Column, decimal: str | None) -> tuple[Floa
     return written, unreadable
 
 
-def by_distinct(cells: "pd.Series[str]", meaning: Callable[[str], float | None]) -> Floats:
+def by_distinct(cells: "pd.Series[str] | NDArray[np.object_]", meaning: Callable[[str], float | None]) -> Floats:
     """Each cell's meaning, worked out once for each distinct text. None becomes NaN."""
     codes, texts = pd.factorize(cells)
     return np.array([meaning(text) for text in texts.tolist()], float)[codes]
@@ -110,49 +145,77 @@ class _Reader:
         self.skipped, self.notes = Remarks(len(table)), Remarks(len(table))
         self.caveats = unused_caveats(list(table.cells.columns), columns)
 
-    def read(self, date_order: str | None) -> WeatherRows:
-        self.skipped.add(self.table.has_extra_cells, "the row has more cells than the header")
+    def read(self, date_order: str | None, is_from_logger: bool) -> WeatherRows:
+        self.skipped.add(self.table.has_extra_cells, Note("extra_cells"))
         values = {name: self._numbers(quantity) for name, quantity in _NUMBERS.items() if name != "month"}
         values["month"] = self._words("month", _month)
         values["season"] = self._words("season", _season)
-        causes = np.nan_to_num(self._words("cause", _causes)).astype(np.uint8)
+        is_ours = "cause" in self.columns and squash(self.columns["cause"].header) == "cause"
+        causes = np.nan_to_num(self._words("cause", partial(_causes, is_ours))).astype(np.uint16)
         for name, table in (("wmo_ww", MANNED), ("wmo_wawa", AUTOMATIC)):
             if name in self.columns:
-                causes |= np.nan_to_num(self._words(name, partial(code_causes, table=table))).astype(np.uint8)
+                causes |= np.nan_to_num(self._words(name, partial(code_causes, table=table))).astype(np.uint16)
         is_upper_bound = np.zeros(len(self.table), bool)
         if "visibility_km" in self.columns:
             is_upper_bound |= self._cells("visibility_km").str.match(rf"\s*(?:{_UNDER})", case=False).to_numpy()
+            if is_from_logger:
+                self._drop_codes(values["visibility_km"])
         metars = parse_metars(self._cells("metar")) if "metar" in self.columns else None
         if metars:
             self._overlay(metars, values, causes, is_upper_bound)
-        self.skipped.add(np.isnan(values["visibility_km"]) & ~self.skipped.any, "no visibility")
+        else:
+            values["ceiling_m"] = np.fmin(values["ceiling_m"], self._iem_ceiling_m())
+        self.skipped.add(np.isnan(values["visibility_km"]) & ~self.skipped.any, Note("no_visibility"))
         times = self._times(date_order)
         if times is not None:
             values["month"] = np.where(np.isnan(values["month"]), times.dt.month, values["month"])
         _split_precipitation(values, causes)
-        conditions = Conditions.of(causes, **values)
-        return WeatherRows(
-            self.table,
-            self.columns,
-            conditions,
-            is_upper_bound,
-            times,
-            self.skipped,
-            self.notes,
-            self.caveats,
-            metars,
-        )
+        stations, convention = self._stations(metars)
+        conditions = Conditions.of(causes, is_upper_bound=is_upper_bound, convention=convention, **values)
+        found = times, self.skipped, self.notes, self.caveats, metars, stations
+        return WeatherRows(self.table, self.columns, conditions, *found)
+
+    def _named(self, name: str) -> "pd.Series[str] | None":
+        return next((cells for header, cells in self.table.cells.items() if squash(str(header)) == name), None)
+
+    def _stations(self, metars: Metar | None) -> tuple[NDArray[np.object_] | None, Floats | int]:
+        """Each row's airport, and the convention that goes with it. IEM's `vsby` is decoded from METARs too."""
+        iem_codes = self._named("station") if self._named("vsby") is not None else None
+        if iem_codes is not None:
+            return iem_codes.to_numpy(object), by_distinct(iem_codes, airport_convention)
+        if not metars:
+            return None, CONTRAST
+        is_airport = (metars.station != "") | ~np.isnan(metars.visibility_km)
+        return metars.station, np.where(is_airport, by_distinct(metars.station, airport_convention), CONTRAST)
+
+    def _iem_ceiling_m(self) -> Floats:
+        ceiling_m = np.full(len(self.table), np.nan)
+        for layer in "1234":
+            cover, feet = self._named(f"skyc{layer}"), self._named(f"skyl{layer}")
+            if cover is not None and feet is not None:
+                base_m = M_PER_FOOT * read_numbers(self.table, str(feet.name), self.decimal)[0]
+                is_ceiling = cover.str.strip().isin(["BKN", "OVC", "VV"])
+                ceiling_m = np.fmin(ceiling_m, np.select([is_ceiling, ~is_missing(cover)], [base_m, np.inf], np.nan))
+        return ceiling_m
+
+    def _drop_codes(self, visibility_km: Floats) -> None:
+        column = self.columns["visibility_km"]
+        if column.conversion:
+            is_code = piled_code_rows((visibility_km / column.conversion.scale).round(3))
+            visibility_km[is_code] = np.nan
+            note = Note("code_for_no_reading", quantity=column.quantity, header=column.header)
+            self.skipped.add(is_code, note, self._cells(column.quantity))
 
     def _cells(self, name: str) -> "pd.Series[str]":
         return self.table.cells[self.columns[name].header]
 
-    def _reject(self, name: str, rows: Flags, problem: str, allowed: str) -> None:
+    def _reject(self, name: str, rows: Flags, code: str, allowed: str) -> None:
         column = self.columns[name]
-        message = f"{column.header} {problem} (allowed: {allowed})"
+        fault = Note(code, quantity=name, header=column.header, allowed=allowed)
         if name in self.needed and not column.is_free_text:
-            self.skipped.add(rows, message, self._cells(name))
+            self.skipped.add(rows, fault, self._cells(name))
         else:
-            self.notes.add(rows, f"{message} and was left out", self._cells(name))
+            self.notes.add(rows, Note("left_out", quantity=name, fault=fault), self._cells(name))
 
     def _numbers(self, quantity: Quantity) -> Floats:
         column = self.columns.get(quantity.name)
@@ -167,8 +230,8 @@ class _Reader:
         values = conversion.to_ours(written)
         out_of_range = (values < quantity.low) | (values > quantity.high)
         allowed = quantity.allowed if conversion == Conversion() else f"{low:g} to {high:g}"
-        self._reject(quantity.name, unreadable, "is not a number", allowed)
-        self._reject(quantity.name, out_of_range, "is out of range", allowed)
+        self._reject(quantity.name, unreadable, "not_a_number", allowed)
+        self._reject(quantity.name, out_of_range, "out_of_range", allowed)
         return np.where(out_of_range, np.nan, values)
 
     def _words(self, name: str, meaning: Callable[[str], float | None]) -> Floats:
@@ -177,20 +240,27 @@ class _Reader:
         cells = self._cells(name)
         values = by_distinct(cells, lambda word: meaning(unicodedata.normalize("NFKC", word).lower().strip(" .")))
         allowed = {"month": "1 to 12", "season": SEASON.allowed, "cause": f"{CAUSE.allowed}, METAR or WMO codes"}
-        self._reject(name, np.isnan(values) & ~is_missing(cells), "is not known", allowed.get(name, "0 to 99"))
+        self._reject(name, np.isnan(values) & ~is_missing(cells), "word_not_known", allowed.get(name, "0 to 99"))
         return values
 
-    def _overlay(self, reports: Metar, values: dict[str, Floats], causes: NDArray[np.uint8], is_bound: Flags) -> None:
+    def _overlay(self, reports: Metar, values: dict[str, Floats], causes: Causes, is_bound: Flags) -> None:
         """The report's own text wins over decoded visibility, which is rounded and sometimes invented."""
         decides = reports.visibility_km <= WEATHER["visibility_km"].high
         if not self.columns["metar"].is_remark:
             decides |= reports.denies_visibility
-        values["visibility_km"] = np.where(decides, reports.visibility_km, values["visibility_km"])
-        overruled = [self.columns[name].header for name in ("visibility_km", "cause") if name in self.columns]
-        self.skipped.withdraw(decides, tuple(overruled))
+        visibility_km, is_reported_bound = reports.visibility_km.copy(), reports.is_upper_bound.copy()
+        if (made := reports.is_generated & ~is_reported_bound).any():
+            visibility_km[made], is_reported_bound[made] = unrounded_km(
+                visibility_km[made], values["visibility_km"][made]
+            )
+            self.caveats.append(Note("generated_reports", count=int(made.sum())))
+        values["visibility_km"] = np.where(decides, visibility_km, values["visibility_km"])
+        self.skipped.withdraw(decides, lambda fault: fault.values.get("quantity") in ("visibility_km", "cause"))
         causes |= reports.causes
-        is_bound[decides] = reports.is_upper_bound[decides]
-        self.notes.add(~np.isnan(reports.lowest_visibility_km), "Visibility is lower in one direction.")
+        is_bound[decides] = is_reported_bound[decides]
+        values["surface_km"] = np.where(np.isnan(values["visibility_km"]), np.nan, reports.surface_km)
+        values["ceiling_m"] = np.fmin(values["ceiling_m"], reports.ceiling_m)
+        self.notes.add(~np.isnan(reports.lowest_visibility_km), Note("lower_in_one_direction"))
         for name in ("temperature_c", "humidity_pct", "wind_m_s", "pressure_hpa"):
             reported = getattr(reports, name)
             fills = np.isnan(values[name]) & (reported >= WEATHER[name].low) & (reported <= WEATHER[name].high)
@@ -198,7 +268,9 @@ class _Reader:
         unexplained = np.isnan(values["visibility_km"]) & ~self.skipped.any
         unexplained[unexplained] = ~is_missing(self._cells("metar")[unexplained])
         for problem in filter(None, dict.fromkeys(reports.problem[unexplained])):
-            self.skipped.add(unexplained & (reports.problem == problem), f"no visibility: {problem}")
+            self.skipped.add(
+                unexplained & (reports.problem == problem), Note("no_visibility_because", problem=Note(problem))
+            )
 
     def _times(self, date_order: str | None) -> "pd.Series[pd.Timestamp] | None":
         """Each row stands alone here, so a time column that cannot be read costs only the month."""
@@ -208,18 +280,18 @@ class _Reader:
         try:
             times = read_times(cells, date_order)
         except QuestionError as error:
-            self.caveats.append(f"{error} The month was left out, which does not change the physics.")
+            self.caveats.append(Note("dates_in_doubt", doubt=str(error)))
             return None
         unreadable = times.isna().to_numpy() & ~is_missing(cells)
         if np.count_nonzero(unreadable) > times.count():
-            self.caveats.append(f"Column {quote(cells.name)} does not hold dates and was not used.")
+            self.caveats.append(Note("column_not_dates", header=str(cells.name)))
             return None
         # Among dated rows, one without a date is a total or a stray line, not an observation.
-        self.skipped.add(unreadable & ~self.skipped.any, "time is not a date", cells)
+        self.skipped.add(unreadable & ~self.skipped.any, Note("time_not_a_date"), cells)
         return times
 
 
-def _split_precipitation(values: dict[str, Floats], causes: NDArray[np.uint8]) -> None:
+def _split_precipitation(values: dict[str, Floats], causes: Causes) -> None:
     """What a precipitation rate adds to the stated rain and snow goes to one of them, by cause or by cold."""
     stated = np.nan_to_num(values["rain_mm_h"]) + np.nan_to_num(values["snow_mm_h"])
     extra = values.pop("precipitation_mm_h") - stated
@@ -252,6 +324,9 @@ def _season(word: str) -> float:
     return SEASON.options.index(word) if word in SEASON.options else np.nan
 
 
-def _causes(word: str) -> int | None:
+def _causes(is_ours: bool, word: str) -> int | None:
+    """In our own column, the word fog stands for mist as well."""
+    if is_ours and word in CAUSE_OF_WORD:
+        return CAUSE_OF_WORD[word]
     readings = (word_causes(word), text_causes(word), code_causes(word, MANNED))
     return next((causes for causes in readings if causes is not None), None)

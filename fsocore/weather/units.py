@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from fsocore.physics.arrays import Floats
+from fsocore.physics.visibility import KM_PER_MILE
 
-KM_PER_MILE = 1.609344
+M_PER_FOOT = 0.3048
 M_S_PER_KNOT = 1852 / 3600
 HPA_PER_INHG = 33.8639
 # Alduchov and Eskridge's constants for the Magnus formula.
@@ -65,6 +66,7 @@ UNITS = {
         ("dam", Conversion(0.01)),
         ("hm", Conversion(0.1)),
     ),
+    "ceiling_m": _spellings(("m metres meters", Conversion()), ("ft feet", Conversion(M_PER_FOOT))),
     "rain_mm_h": _RATE,
     "snow_mm_h": _RATE,
     "precipitation_mm_h": _RATE,

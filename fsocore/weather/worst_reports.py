@@ -11,9 +11,8 @@ from fsocore.weather.reports import weather_from_row
 _CANDIDATES = 20_000
 
 
-def weather_at(record: Record, row: int, wavelength_nm: float, visibility_kind: str = "2pct") -> Weather:
-    conditions = record.conditions.take(slice(row, row + 1))
-    return weather_from_row(conditions, bool(record.is_upper_bound[row]), wavelength_nm, visibility_kind)
+def weather_at(record: Record, row: int) -> Weather:
+    return weather_from_row(record.conditions.take(slice(row, row + 1)))
 
 
 def time_label(record: Record, row: int) -> str:

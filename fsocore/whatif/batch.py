@@ -7,18 +7,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from fsocore.core.assessment import MOMENT, gravest_first
+from fsocore.core.notes import Note, texts
 from fsocore.errors import TableError, quote
-from fsocore.link.budget import budget
+from fsocore.link.path_loss import PathLoss
 from fsocore.link.settings import Link
+from fsocore.link.state import LinkState
+from fsocore.link.validity import link_notes
 from fsocore.physics.arrays import Flags, Floats
 from fsocore.physics.attenuation import BASELINE, Models
-from fsocore.quantities import VISIBILITY_KIND
 from fsocore.tables.read import Source
 from fsocore.weather.observation import AMOUNT_OF_CAUSE
 from fsocore.weather.rows import read_weather
-from fsocore.whatif.caveats import convention_caveat, link_caveats, row_caveats
-from fsocore.whatif.estimate import Estimate, estimate
-from fsocore.whatif.scenario import Scenario
+from fsocore.whatif.judge import Judge
 
 _DECIMALS = 6
 _CHUNK_ROWS = 1 << 17
@@ -33,7 +34,11 @@ class Predictions:
     skipped: dict[str, int]
     notes: dict[str, int]
     columns: dict[str, str]
-    caveats: list[str]
+    file_notes: list[Note]
+
+    @property
+    def caveats(self) -> list[str]:
+        return texts(self.file_notes)
 
     def as_dict(self) -> dict[str, Any]:
         """The summary, as `fsocore predict --json` prints it."""
@@ -42,6 +47,7 @@ class Predictions:
             "rows": len(self.table),
             "predicted": self.predicted,
             "skipped": sum(self.skipped.values()),
+            "verdicts": {word: int((self.table["verdict"] == word).sum()) for word in dict.fromkeys(MOMENT.verdicts)},
             "skipped_reasons": self.skipped,
             "notes": self.notes,
             "columns": self.columns,
@@ -57,14 +63,13 @@ def predict(
     models: Models = BASELINE,
     *,
     model: str = "",
-    visibility_kind: str = "2pct",
+    visibility_kind: str = "auto",
     visibility_unit: str | None = None,
     decimal: str | None = None,
     date_order: str | None = None,
 ) -> Predictions:
     """Predict each row of a file, a file's bytes or a DataFrame. No row is dropped or reordered."""
-    link, visibility_kind = link or Link(), VISIBILITY_KIND.check(visibility_kind)
-    model = Scenario(model=model).model
+    judge = Judge(link or Link(), models, visibility_kind, model)
     rows = read_weather(source, visibility_unit, decimal, date_order)
     usable, skipped = ~rows.skipped.any, rows.skipped.texts()
     if not usable.any():
@@ -73,38 +78,50 @@ def predict(
             f"Line {rows.table.lines[0]}: {skipped[0]}. Check the visibility column and its unit."
         )
     results: dict[str, Floats] = defaultdict(lambda: np.full(len(usable), np.nan))
-    flagged: dict[str, Flags] = defaultdict(lambda: np.zeros(len(usable), bool))
+    flagged: dict[Note, Flags] = defaultdict(lambda: np.zeros(len(usable), bool))
+    severities, file_notes = np.full(len(usable), len(MOMENT.verdicts)), [*rows.caveats, *link_notes(judge.link)]
     positions = np.flatnonzero(usable)
     for chunk in np.split(positions, range(_CHUNK_ROWS, len(positions), _CHUNK_ROWS)):
-        reported = rows.conditions.take(chunk)
-        result = estimate(reported, link.wavelength_nm, visibility_kind, models, model)
-        for name, values in _columns(result, link).items():
+        loss = judge.path_loss(rows.conditions.take(chunk))
+        state = LinkState.of(judge.link, loss)
+        for name, values in _columns(loss, state).items():
             results[name][chunk] = values.round(_DECIMALS)
-        for applies, text in row_caveats(reported, rows.is_upper_bound[chunk], result, visibility_kind, model):
-            flagged[text][chunk] = applies
-    for text, applies in flagged.items():
-        rows.notes.add(applies, text)
+        severities[chunk] = state.severities()
+        for note, applies in loss.notes.items():
+            flagged[note][chunk] = applies
+        file_notes += loss.conventions
+    # A row may be taken out of its table, so it carries whatever keeps the link from being approved.
+    for note, applies in ({note: usable for note in link_notes(judge.link) if note.severity} | flagged).items():
+        rows.notes.add(applies, note)
 
-    added = pd.DataFrame({**results, "skipped": skipped, "caveat": rows.notes.texts()}, copy=False)
+    verdicts = pd.Series([*MOMENT.verdicts, ""], dtype="str").array.take(severities)
+    added = pd.DataFrame({**results, "skipped": skipped, "caveat": rows.notes.texts(), "verdict": verdicts}, copy=False)
     return Predictions(
         pd.concat([_renamed_apart(rows.table.cells, set(added.columns)), added], axis="columns"),
         int(usable.sum()),
-        rows.skipped.counts(once_a_row=True),
-        rows.notes.counts(),
+        _by_text(rows.skipped.counts(once_a_row=True)),
+        _by_text(rows.notes.counts()),
         {name: column.header for name, column in rows.columns.items()},
-        [convention_caveat(visibility_kind), *rows.caveats, *link_caveats(link)],
+        gravest_first(file_notes),
     )
 
 
-def _columns(result: Estimate, link: Link) -> dict[str, Floats]:
+def _by_text(counts: dict[Note, int]) -> dict[str, int]:
+    totals: dict[str, int] = {}
+    for note, count in counts.items():
+        totals[str(note)] = totals.get(str(note), 0) + count
+    return totals
+
+
+def _columns(loss: PathLoss, state: LinkState) -> dict[str, Floats]:
     return {
-        "model_db_km": result.model_db_km,
-        "physics_db_km": result.physics_db_km,
-        "model_low_db_km": result.low_db_km,
-        "model_high_db_km": result.high_db_km,
-        "if_dust_db_km": result.if_dust_db_km(),
-        "margin_db": budget(link, result.worse_db_km).margin_db,
-        **{f"used_{name}": getattr(result.resolved, name) for name in ("visibility_km", *AMOUNT_OF_CAUSE.values())},
+        "model_db_km": loss.prediction.db_km,
+        "physics_db_km": loss.physics_db_km,
+        "model_low_db_km": loss.prediction.low_db_km,
+        "model_high_db_km": loss.prediction.high_db_km,
+        "if_dust_db_km": loss.if_dust_db_km,
+        "margin_db": state.margin_db(),
+        **{f"used_{name}": getattr(loss.resolved, name) for name in ("visibility_km", *AMOUNT_OF_CAUSE.values())},
     }
 
 

@@ -6,11 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fsocore.link.budget import bearable_db_km
+from fsocore.link.path_loss import IF_DUST, PathLoss
 from fsocore.physics.arrays import Floats
-from fsocore.physics.attenuation import losses
-from fsocore.physics.causes import VISIBILITY_FLOOR_KM, resolve
+from fsocore.physics.visibility import VISIBILITY_FLOOR_KM
 from fsocore.quantities import WEATHER
-from fsocore.whatif.estimate import Estimate, trusted_db_km
 from fsocore.whatif.grids import round_numbers
 from fsocore.whatif.scenario import Scenario
 
@@ -28,11 +27,11 @@ class Headroom:
     fails_at_rain_mm_h: float | None
 
 
-def find_headroom(scenario: Scenario, point: Estimate, may_be_dust: bool) -> Headroom:
+def find_headroom(scenario: Scenario, point: PathLoss) -> Headroom:
     visibilities_km = round_numbers(VISIBILITY_FLOOR_KM, scenario.weather.visibility_km)[::-1]
     visibility_km = _first_failure(scenario, "visibility_km", visibilities_km)
     in_dust_km = None
-    if may_be_dust:
+    if IF_DUST in point.alternatives_db_km:
         dusty = scenario.changed(cause="dust", dust_mg_m3=None)
         in_dust_km = _first_failure(dusty, "visibility_km", round_numbers(VISIBILITY_FLOOR_KM, 200)[::-1])
     rains_mm_h = round_numbers(max(0.01, float(point.resolved.rain_mm_h[0])), _MOST_RAIN_MM_H)
@@ -52,17 +51,14 @@ def find_headroom(scenario: Scenario, point: Estimate, may_be_dust: bool) -> Hea
 
 def _first_failure(scenario: Scenario, name: str, worsening: Floats) -> float | None:
     """Physics finds the place. The model, which costs more a row, then moves it back as far as it also fails."""
-    weather, link = scenario.weather, scenario.link
-    limit_db_km = bearable_db_km(link)
-    resolved = resolve(weather.conditions(**{name: worsening}), link.wavelength_nm, weather.visibility_kind)
-    physics_fails = losses(resolved, link.wavelength_nm, scenario.models).total_db_km > limit_db_km
+    swept = scenario.path_loss(**{name: worsening})
+    physics_fails = swept.physics_db_km > bearable_db_km(scenario.judge.link)
     first = int(np.argmax(np.append(physics_fails, True)))
 
     def furthest_failing(steps_back: NDArray[np.intp]) -> int:
         steps_back = np.unique(np.minimum(steps_back, first))
         steps_back = steps_back[steps_back > 0]
-        loss_db_km = trusted_db_km(scenario.model, resolved.take(first - steps_back), link.wavelength_nm)
-        return int(steps_back[loss_db_km > limit_db_km].max(initial=0))
+        return int(steps_back[scenario.judge.is_down(swept.reported.take(first - steps_back))].max(initial=0))
 
     rough = furthest_failing(_STEPS_BACK)
     first -= furthest_failing(rough + rough * np.arange(8) // 8)

@@ -2,13 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Self
 
+import numpy as np
+
 from fsocore.errors import FsoError
+from fsocore.link.path_loss import PathLoss
 from fsocore.link.settings import RATING_KEYS, Link
+from fsocore.physics.arrays import Floats
 from fsocore.physics.attenuation import BASELINE, Models
-from fsocore.quantities import LINK, check_names
-from fsocore.weather.observation import SCENARIOS, Weather
+from fsocore.quantities import LINK_RULES, check_names
+from fsocore.weather.observation import CLEARED_BY_A_CHANGE, SCENARIOS, Weather
+from fsocore.whatif.judge import Judge, pinned
 
 _MAX_QUERY_KEYS = 60
 
@@ -23,19 +29,25 @@ class Scenario:
     model: str = ""
 
     def __post_init__(self) -> None:
-        if self.model:
-            from fsocore.learn.stored_model import stored_model
+        object.__setattr__(self, "model", pinned(self.model))
 
-            # Checked now, and `latest` pinned to the run that it means now.
-            object.__setattr__(self, "model", stored_model(self.model).reference)
+    @cached_property
+    def judge(self) -> Judge:
+        return Judge(self.link, self.models, self.weather.visibility_kind, self.model)
 
     @property
     def model_word(self) -> str:
-        return "model" if self.model else "forest"
+        return self.judge.model_word
+
+    def path_loss(self, **swept: Floats) -> PathLoss:
+        """`swept` puts an array in place of a weather input or the wavelength."""
+        if (wavelength_nm := swept.pop("wavelength_nm", None)) is None:
+            return self.judge.path_loss(self.weather.conditions(**swept))
+        return self.judge.path_loss(self.weather.conditions().take(np.zeros(len(wavelength_nm), int)), wavelength_nm)
 
     def changed(self, /, **values: Any) -> Self:
         """A copy with any weather, link or model keys changed."""
-        groups = {"weather": vars(self.weather), "link": LINK, "models": vars(self.models)}
+        groups = {"weather": vars(self.weather), "link": LINK_RULES, "models": vars(self.models)}
         check_names(values, [name for names in groups.values() for name in names] + ["model"], "setting")
         weather, link, models = (
             {name: value for name, value in values.items() if name in names} for names in groups.values()
@@ -59,11 +71,11 @@ class Scenario:
 def scenario_from_query(query: Mapping[str, str]) -> tuple[Scenario, list[str]]:
     """The inverse of `Scenario.query`, from the keys that are valid, and a message for each of the others."""
     rating = {name: query[name] for name in RATING_KEYS if name in query}
-    last = {name: query[name] for name in ("visibility_is_upper_bound",) if name in query}
+    last = {name: query[name] for name in CLEARED_BY_A_CHANGE if name in query}
     singles = [{name: value} for name, value in query.items() if name not in rating | last]
     scenario, problems = Scenario(), []
-    # A rating depends on the other link settings, and a new visibility would clear the bound.
-    for values in [*singles[:_MAX_QUERY_KEYS], rating, last]:
+    # A rating depends on the other link settings.
+    for values in [*singles[:_MAX_QUERY_KEYS], rating, *({name: value} for name, value in last.items())]:
         try:
             scenario = scenario.changed(**values)
         except FsoError as error:

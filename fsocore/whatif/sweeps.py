@@ -7,7 +7,6 @@ import numpy as np
 from fsocore.link.budget import bearable_db_km, budget, snr_db
 from fsocore.physics.arrays import Floats
 from fsocore.quantities import LINK, WEATHER, Quantity
-from fsocore.whatif.estimate import estimate_scenario
 from fsocore.whatif.planner import Plan
 
 SWEEPABLE = WEATHER | {"wavelength_nm": LINK["wavelength_nm"]}
@@ -47,6 +46,8 @@ def sweep_weather(plan: Plan, name: str) -> WeatherSweep:
         present = getattr(scenario.weather if name in WEATHER else scenario.link, name)
     else:
         present = float(getattr(plan.point.resolved, name)[0])
+    if name == "visibility_km" and scenario.weather.visibility_is_upper_bound:
+        present = float(plan.point.resolved.visibility_km[0])
     low, high = quantity.span
     if quantity.whole:
         values = np.arange(low, high + 1, dtype=float)
@@ -59,26 +60,24 @@ def sweep_weather(plan: Plan, name: str) -> WeatherSweep:
     if not np.isnan(present):
         values = np.union1d(values, [present])
 
-    swept = estimate_scenario(scenario, **{name: values})
-    spread = np.array([swept.physics_db_km, *swept.rivals_db_km().values()])
+    swept = scenario.path_loss(**{name: values})
+    spread = np.array([swept.physics_db_km, *swept.other_models_db_km.values()])
     return WeatherSweep(
         quantity,
         values,
         None if np.isnan(present) else present,
-        swept.model_db_km,
-        swept.low_db_km,
-        swept.high_db_km,
+        *swept.prediction,
         swept.physics_db_km,
         np.nanmin(spread, axis=0),
         np.nanmax(spread, axis=0),
-        swept.if_dust_db_km(),
-        float(bearable_db_km(scenario.link)),
+        swept.if_dust_db_km,
+        float(bearable_db_km(plan.link)),
     )
 
 
 def sweep_distance(plan: Plan) -> DistanceSweep:
     """From close by to a little past both the link and its operating range."""
-    link = plan.scenario.link
+    link = plan.link
     reach_km = max(plan.model.range_km, plan.physics.range_km)
     far_km = 1.2 * max(link.length_km, reach_km)
     near_km = min(link.length_km, reach_km or link.length_km) / 20

@@ -6,10 +6,9 @@ from math import factorial
 import numpy as np
 
 from fsocore.physics.causes import resolve
-from fsocore.physics.conditions import Conditions
+from fsocore.physics.conditions import Resolved
 from fsocore.quantities import WEATHER
 from fsocore.weather.observation import SCENARIOS
-from fsocore.whatif.estimate import predictor
 from fsocore.whatif.planner import Plan
 
 
@@ -31,7 +30,9 @@ def why(plan: Plan) -> Why:
     mixtures = np.arange(2 ** len(changed))
     is_now = {name: (mixtures >> bit & 1).astype(bool) for bit, name in enumerate(changed)}
     columns = {name: np.where(is_now.get(name, False), now[name], clear[name]) for name in inputs}
-    loss_db_km = predictor(plan.scenario.model).predict(Conditions.of(0, **columns), wavelength_nm).db_km
+    # The named causes say what the lost visibility is, so they go with it.
+    causes = np.where(is_now.get("visibility_km", True), now["causes"], clear["causes"])
+    loss_db_km = plan.point.learned.predict(Resolved.of(causes, **columns), wavelength_nm).db_km
 
     count, sizes = len(changed), np.bitwise_count(mixtures)
     weights = np.array([factorial(size) * factorial(count - size - 1) / factorial(count) for size in range(count)])

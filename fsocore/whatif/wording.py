@@ -6,7 +6,7 @@ from fsocore.link.budget import Budget
 from fsocore.link.presets import PRESET_LABELS, SITE_KEYS, matching_preset
 from fsocore.link.settings import Link
 from fsocore.physics.attenuation import MODEL_LABELS
-from fsocore.quantities import LINK, WEATHER, significant
+from fsocore.quantities import LINK, TRACKING, WEATHER, significant
 from fsocore.weather.observation import AMOUNT_OF_CAUSE
 from fsocore.whatif.planner import Outcome, Plan, outcome
 
@@ -34,6 +34,14 @@ def figures(plan: Plan) -> list[tuple[str, str, str]]:
     return [(label, show(plan.model), show(plan.physics)) for label, show in _FIGURES.items()]
 
 
+def judged_figures(plan: Plan) -> list[tuple[str, str, str]]:
+    """The main figures as the verdict went by them, each with both sides' values to go beneath."""
+    return [
+        (label, show(plan.judged), f"ML {show(plan.model).split()[0]} · physics {show(plan.physics).split()[0]}")
+        for label, show in list(_FIGURES.items())[:4]
+    ]
+
+
 def interval(plan: Plan) -> str:
     low, high = plan.interval_db_km
     return f"{significant(low, 4)} to {significant(high, 4)} dB/km"
@@ -52,7 +60,8 @@ def budget_lines(items: Budget) -> list[tuple[str, str]]:
     return [
         ("Transmit power", decibels(float(items.power_dbm), "dBm")),
         *((label, decibels(0.0 - float(loss))) for label, loss in items.losses_db.items()),
-        ("Received power", decibels(float(items.received_dbm), "dBm")),
+        ("Expected level", decibels(float(items.expected_level_dbm), "dBm")),
+        ("Scintillation reserve", decibels(0.0 - float(items.scintillation_db))),
         ("Sensitivity", decibels(items.sensitivity_dbm, "dBm")),
         ("Margin", decibels(float(items.margin_db), sign="+")),
     ]
@@ -75,10 +84,10 @@ def fix_table(plan: Plan) -> tuple[list[list[str]], list[str]]:
 
 
 def doubt_lines(plan: Plan) -> list[tuple[str, str, str]]:
-    """Each valid rival model, and possible dust, with its attenuation and margin."""
-    outcomes = {words: outcome(plan.scenario.link, loss) for words, loss in plan.trial.doubts_db_km.items()}
+    """Each other reading of the weather, with its attenuation and margin."""
+    outcomes = {str(note): outcome(plan.link, float(loss[0])) for note, loss in plan.state.alternatives_db_km.items()}
     return [
-        (words[0].upper() + words[1:].rstrip(","), _FIGURES["Attenuation"](result), _FIGURES["Margin"](result))
+        (words[0].upper() + words[1:], _FIGURES["Attenuation"](result), _FIGURES["Margin"](result))
         for words, result in outcomes.items()
     ]
 
@@ -95,6 +104,7 @@ def other_settings(plan: Plan) -> str:
             for name in names
             if name in changed and (not preset or name in SITE_KEYS)
         ),
+        *([TRACKING.label] if link.tracking and not preset else []),
         *(
             f"{WEATHER[name].label} {WEATHER[name].show(getattr(weather, name))}"
             for name in ("temperature_c", "humidity_pct")

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from scipy.stats import chi2
 
 from fsocore import Link, Models, Weather, open_site, plan, site_availability
-from fsocore.availability import numbers
-from fsocore.availability.timeline import YEAR_H
+from fsocore.core import numbers
+from fsocore.core.numbers import YEAR_H
 from fsocore.physics.conditions import Cause
 from fsocore.weather.record import Origin
 from tests.availability.records import CHECK_LINK, hours_of, record_of

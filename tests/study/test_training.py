@@ -10,13 +10,13 @@ from fsocore import FsoError, open_run, train
 from fsocore.learn.catalogue import MODELS, PAPER_MODELS
 from fsocore.learn.fitting import Method, fit, predict_held_out
 from fsocore.learn.model_files import load_model
+from fsocore.learn.rows_file import load_rows
 from fsocore.learn.scores import scores
 from fsocore.runs.store import Run
 from fsocore.study import wording
 from fsocore.study.datasets import built_in
 from fsocore.study.fit_tasks import fit_splits
 from fsocore.study.results import NOT_FOR_PLANNING, Study
-from fsocore.study.rows_file import load_rows
 from fsocore.study.settings import TrainSettings
 from tests.study.logs import foggy_site, kim_db_km, turbulent_site
 

@@ -8,12 +8,14 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from fsocore.core.notes import Note
 from fsocore.errors import QuestionError, TableError, quote
 from fsocore.tables.header import squash
 from fsocore.tables.numbers import is_missing
 from fsocore.tables.read import Table
 from fsocore.tables.time_columns import FoundTimes, find_times
 from fsocore.tables.times import read_offsets, read_times
+from fsocore.weather.archives.devices import device_labels
 from fsocore.weather.archives.layout import (
     UTC,
     Answers,
@@ -65,7 +67,7 @@ def read_any_table(table: Table, first_lines: list[str], answers: Answers) -> La
     if layout.offsets is None and re.search("utc|gmt|unix|epoch", squash(time_headers[0])):
         layout.offsets = UTC
     if visibility and re.search(r"(?<![a-z])mor(?![a-z])", visibility[0].lower()):
-        layout.notes.append("The header says MOR. If that is an instrument's 5% range, choose that convention.")
+        layout.notes.append(Note("header_says_mor"))
     if site := open_meteo_site(first_lines):
         _as_open_meteo(layout, site, time_headers[0], answers)
     elif header_named(table, "climateid") and header_named(table, "visibilityflag"):
@@ -75,6 +77,9 @@ def read_any_table(table: Table, first_lines: list[str], answers: Answers) -> La
         _as_toa5(layout, logger[0])
     elif header_named(table, "valid", "validutc") and header_named(table, "station"):
         layout.format, layout.clock = "IEM", "UTC, which IEM gives unless asked otherwise"
+    if layout.format == "table" and "metar" not in columns:
+        known = {*time_headers, *(column.header for column in recognised), *(visibility or ())}
+        layout.stations = _with_devices(layout, [header for header in headers if header not in known])
     if layout.hourly_mm is None:
         layout.notes += unused_caveats(headers, layout.columns)
     return layout
@@ -86,6 +91,14 @@ def _stations(table: Table) -> "pd.Series[str] | str":
             if not is_missing(table.cells[header][:: 1 + len(table) // _SAMPLE_ROWS]).all():
                 return table.cells[header]
     return ""
+
+
+def _with_devices(layout: Layout, headers: list[str]) -> "pd.Series[str] | str":
+    """Two devices at one named station are told apart too."""
+    if not isinstance(layout.stations, str) and layout.stations.nunique() > 1:
+        return layout.stations
+    labels = device_labels(layout.table.cells[headers], layout.times)
+    return layout.stations if labels is None else labels
 
 
 def open_meteo_site(first_lines: list[str]) -> dict[str, str] | None:
@@ -174,7 +187,7 @@ def _as_open_meteo(layout: Layout, site: dict[str, str], time_header: str, answe
     if layout.visibility and starts_block.any():
         header = layout.visibility[0]
         is_other = (table.cells[header] != header).astype(float).where(starts_block).ffill() == 1
-        layout.not_reports["the row belongs to another table in the file"] = is_other.to_numpy()
+        layout.not_reports[Note("another_table")] = is_other.to_numpy()
     if not layout.times.dt.minute.dropna().diff().any():
         total, rain, showers = (
             np.fmax(numbers_named(table, answers, f"{name} mm"), 25.4 * numbers_named(table, answers, f"{name} inch"))

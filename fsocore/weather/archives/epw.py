@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from fsocore.errors import TableError
 from fsocore.physics.arrays import Floats
 from fsocore.physics.conditions import Cause
+from fsocore.physics.visibility import ASOS
 from fsocore.tables.delimited import split_row
 from fsocore.tables.read import table_of
 from fsocore.weather.archives.layout import Answers, Layout, numbers_named
@@ -20,10 +21,11 @@ from fsocore.weather.wmo_codes import epw_causes
 
 _LOCATION = re.compile(r'\W*LOCATION"?([,;\t|])', re.IGNORECASE)
 _FIELDS = {"year": 0, "month": 1, "day": 2, "hour": 3, "minute": 4, "temperature": 6, "humidity": 8, "pressure": 9}
-_FIELDS |= {"wind": 21, "Visibility": 24, "observed": 26, "codes": 27, "depth": 33, "hours": 34}
+_FIELDS |= {"wind": 21, "Visibility": 24, "ceiling": 25, "observed": 26, "codes": 27, "depth": 33, "hours": 34}
 _WIDTH = 35
 # Any year serves for months taken from many, so long as it has the same days.
 _COMMON_YEAR, _LEAP_YEAR = 2001, 2004
+_NO_CEILING_M, _MISSING_CEILING_M, _MOST_ON_THE_GROUND = 22_000, 99_999, 0.25
 _UNLIMITED = ("777.7", "777,7", "777.70")
 
 
@@ -61,6 +63,17 @@ def read_epw(name: str, lines: "pd.Series[str]", answers: Answers) -> Layout:
     layout = Layout("EPW", table, times, clock="local standard time", visibility=("Visibility", "km"))
     layout.kind = "typical year" if is_typical else "observed"
     layout.names, layout.stations, layout.latitudes, layout.longitudes = site[1], site[5] or site[1], site[6], site[7]
+    layout.elevations = site[9]
+    # The US typical years before TMY3 are from observers.
+    if site[3].strip().upper() in ("USA", "US") and not re.fullmatch("TMY(2.*|-.*)?", site[4].strip().upper()):
+        layout.conventions = ASOS
+    ceiling_m = number["ceiling"]
+    layout.ceiling_m = np.select(
+        [ceiling_m < _NO_CEILING_M, ceiling_m < _MISSING_CEILING_M], [ceiling_m, np.inf], np.nan
+    )
+    # Many files write 0 for a ceiling that was not observed.
+    if np.mean(ceiling_m == 0) > _MOST_ON_THE_GROUND:
+        layout.ceiling_m[ceiling_m == 0] = np.nan
     if re.fullmatch(r"[-+]?1?\d([.,]\d+)?", site[8].strip()):
         layout.offsets = timedelta(minutes=round(60 * float(site[8].replace(",", "."))))
         layout.zone = str(timezone(layout.offsets))
@@ -72,8 +85,8 @@ def read_epw(name: str, lines: "pd.Series[str]", answers: Answers) -> Layout:
     ):
         layout.use(quantity, field, unit)
     table.cells["Visibility"] = _without_codes(table.cells["Visibility"], number["month"], site[4])
-    causes = by_distinct(table.cells["codes"], lambda digits: epw_causes(digits) if digits else 0).astype(np.uint8)
-    layout.causes = np.where(number["observed"] == 0, causes, 0).astype(np.uint8)
+    causes = by_distinct(table.cells["codes"], lambda digits: epw_causes(digits) if digits else 0).astype(np.uint16)
+    layout.causes = np.where(number["observed"] == 0, causes, 0).astype(np.uint16)
     # Many files code rain alone.
     layout.shows_dust = bool((layout.causes & (Cause.FOG | Cause.DUST)).any())
     is_total = (number["depth"] < 999) & (number["hours"] < 99)

@@ -10,8 +10,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from fsocore.core.notes import Note
 from fsocore.errors import TableError, ValueRangeError, did_you_mean, quote
 from fsocore.physics.arrays import Flags, Floats
+from fsocore.physics.conditions import Causes
 from fsocore.quantities import DATE_ORDER, DECIMAL, VISIBILITY_UNIT
 from fsocore.tables.header import squash
 from fsocore.tables.numbers import read_numbers
@@ -60,6 +62,7 @@ class Layout:
 
     `visibility` holds the column as written and the unit that the file states for it, if any.
     `not_reports` marks rows to skip, under each reason. `hourly_mm` is precipitation over an hour.
+    `conventions` and `ceiling_m` are given where the format tells them without a METAR.
     """
 
     format: str
@@ -71,15 +74,18 @@ class Layout:
     kind: Kind = "observed"
     columns: dict[str, Column] = field(default_factory=dict)
     visibility: tuple[str, str | None] | None = None
-    causes: NDArray[np.uint8] | None = None
+    causes: Causes | None = None
     shows_dust: bool | None = None
     hourly_mm: Floats | None = None
+    conventions: NDArray[np.intp] | int = 0
+    ceiling_m: Floats | None = None
     stations: "pd.Series[str] | str" = ""
     names: "pd.Series[str] | str" = ""
     latitudes: "pd.Series[str] | str" = ""
     longitudes: "pd.Series[str] | str" = ""
-    not_reports: dict[str, Flags] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
+    elevations: "pd.Series[str] | str" = ""
+    not_reports: dict[Note, Flags] = field(default_factory=dict)
+    notes: list[Note] = field(default_factory=list)
 
     def use(self, quantity: str, header: str | None, unit: str = "") -> Self:
         if header is not None:
@@ -94,6 +100,7 @@ class Layout:
     def locate(self) -> Self:
         self.latitudes = cells_named(self.table, "latitude", "lat", "latitudey")
         self.longitudes = cells_named(self.table, "longitude", "lon", "long", "longitudex")
+        self.elevations = cells_named(self.table, "elevation", "elevationm")
         return self
 
 

@@ -1,19 +1,22 @@
 """Files' reports into one record: one station, in time order, with one report at each time."""
 
-from dataclasses import astuple, fields
+from dataclasses import astuple, fields, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fsocore.core.notes import Note
 from fsocore.errors import QuestionError, TableError, quote
 from fsocore.physics.conditions import Conditions
 from fsocore.quantities import counted
-from fsocore.weather.airports import airport_of, find_airport, zone_at
+from fsocore.weather.airports import find_airport, iem_airport, zone_at
 from fsocore.weather.archives.layout import Answers
 from fsocore.weather.archives.one_file import FileReading
 from fsocore.weather.archives.one_station import as_skipped, one_station, report_count
 from fsocore.weather.archives.stations import Station
+from fsocore.weather.conventions import in_daylight, with_observers
 from fsocore.weather.record import DAY_S, Origin, Record, Skipped, SourceFile, local_clock
+from fsocore.weather.units import M_PER_FOOT
 
 # Past both of these, repeated times that disagree are not corrections but another site.
 _MOST_CONFLICTS, _MOST_CONFLICT_SHARE = 100, 0.25
@@ -30,16 +33,14 @@ def merge(readings: list[FileReading], files: list[SourceFile], answers: Answers
     _check_alike(readings)
 
     station = _described([reports.station for reports in kept])
-    times_s, is_bound, is_correction = (
-        _joined([getattr(reports, name) for reports in kept]) for name in ("times_s", "is_upper_bound", "is_correction")
-    )
+    times_s, is_correction = (_joined([getattr(own, name) for own in kept]) for name in ("times_s", "is_correction"))
     columns = {
         field.name: _joined([getattr(own.conditions, field.name) for own in kept]) for field in fields(Conditions)
     }
     extras = sorted({name for own in kept for name in own.extras})
     for name in extras:
         columns[name] = _joined([own.extras.get(name, np.full(len(own.times_s), np.nan)) for own in kept])
-    rows, conflicts = _one_at_each_time(times_s, columns, is_bound, is_correction)
+    rows, conflicts = _one_at_each_time(times_s, columns, is_correction)
     repeats = len(times_s) - len(rows)
     # Official archives do give two reports for one time, a coded and a decoded one.
     is_own_table = any(reading.format == "table" for reading in readings)
@@ -53,7 +54,7 @@ def merge(readings: list[FileReading], files: list[SourceFile], answers: Answers
     if len(rows) < 2:
         raise _too_few(readings, skipped)
     if repeats or (np.diff(rows) < 0).any():
-        times_s, is_bound = times_s[rows], is_bound[rows]
+        times_s = times_s[rows]
         for name in columns:
             columns[name] = columns[name][rows]
     if not columns["visibility_km"].any():
@@ -62,7 +63,14 @@ def merge(readings: list[FileReading], files: list[SourceFile], answers: Answers
     origin = _origin(readings, station, answers, files, skipped, repeats)
     columns["month"][:] = local_clock(times_s, origin.zone).month
     more = {name: columns.pop(name) for name in extras}
-    return Record(times_s, Conditions(**columns), is_bound, origin, more)
+    reported = in_daylight(Conditions(**columns), times_s if origin.zone else None, origin.place)
+    runway_range_km, is_automatic = more.pop("runway_range_km", None), more.pop("is_automatic", None)
+    if runway_range_km is not None:
+        assert is_automatic is not None
+        reported = with_observers(reported, times_s, runway_range_km, is_automatic == 1)
+    if (reported.convention != columns["convention"]).any():
+        origin = replace(origin, notes=(*origin.notes, Note("observers_found")))
+    return Record(times_s, reported, origin, more)
 
 
 def _joined(parts: list[NDArray[np.generic]]) -> np.ndarray:
@@ -101,7 +109,7 @@ def _described(stations: list[Station]) -> Station:
 
 
 def _one_at_each_time(
-    times_s: np.ndarray, columns: dict[str, np.ndarray], is_bound: np.ndarray, is_correction: np.ndarray
+    times_s: np.ndarray, columns: dict[str, np.ndarray], is_correction: np.ndarray
 ) -> tuple[NDArray[np.intp], int]:
     """The rows to keep, in order, and how many times had visibilities that disagree.
 
@@ -112,7 +120,7 @@ def _one_at_each_time(
     shares_time = is_repeat | np.roll(is_repeat, -1)
     rivals, visibility_km = order[shares_time], columns["visibility_km"]
     ties = [-values[rivals].astype(float) for values in reversed(columns.values())]
-    ranks = (*ties, ~is_bound[rivals], visibility_km[rivals], ~is_correction[rivals], times_s[rivals])
+    ranks = (*ties, ~columns["is_upper_bound"][rivals], visibility_km[rivals], ~is_correction[rivals], times_s[rivals])
     order[shares_time] = rivals = rivals[np.lexsort(ranks)]
     disagrees = is_repeat[shares_time] & (np.diff(visibility_km[rivals], prepend=0) != 0)
     return order[~is_repeat], len(np.unique(times_s[rivals[disagrees]]))
@@ -127,14 +135,14 @@ def _origin(
     repeats: int,
 ) -> Origin:
     first = readings[0]
-    airport = find_airport(station.icao) or (airport_of(station.code) if first.format == "IEM" else None)
-    place = station.place or (airport and (airport.latitude, airport.longitude))
+    airport = find_airport(station.icao) or (iem_airport(station.code) if first.format == "IEM" else None)
+    place = station.place or (airport.place if airport else None)
     zone = ""
     if first.is_utc:
         zone = answers.time_zone or first.zone or (airport.zone if airport else zone_at(*place) if place else "UTC")
     notes = [note for reading in readings for note in reading.notes]
     if len(readings) > 1 and not station.label:
-        notes.append("The files name no station, and are taken to be from the same one.")
+        notes.append(Note("files_name_no_station"))
     name = airport.label if airport else station.name or station.label or first.name
     return Origin(
         name,
@@ -148,4 +156,5 @@ def _origin(
         tuple(skipped),
         repeats,
         tuple(dict.fromkeys(notes)),
+        M_PER_FOOT * airport.elevation_ft if airport else station.elevation_m,
     )

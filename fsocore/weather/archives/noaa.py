@@ -11,7 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from fsocore.core.notes import Note
 from fsocore.errors import TableError
+from fsocore.physics.conditions import Causes
+from fsocore.physics.visibility import ASOS, CONTRAST, ICAO
 from fsocore.tables.header import squash
 from fsocore.tables.read import Table, table_of
 from fsocore.tables.time_columns import find_times
@@ -29,8 +32,12 @@ _ISD_LINE = re.compile(r'"?\d{4}[0-9A-Z]{6}\d{17}.[-+]\d{5}[-+]\d{6}')
 # Where each field starts and ends on a fixed-width line, counted from 0.
 _ISD_FIELDS = {"STATION": (4, 15), "DATE": (15, 27), "LATITUDE": (28, 34), "LONGITUDE": (34, 41), "WND": (60, 70)}
 _ISD_FIELDS |= {"CIG": (70, 78), "VIS": (78, 87), "TMP": (87, 93), "DEW": (93, 99), "SLP": (99, 105)}
+_ISD_FIELDS |= {"REPORT_TYPE": (41, 46), "ELEVATION": (46, 51)}
 _ISD_DOUBTED = ("2", "3", "6", "7")
-_SUMMARY = "the row is a daily or monthly summary"
+_GHCNH_ERRORS = ("3", "7")
+_NO_CEILING_M = 22_000
+# By its GHCN code, or by the first digits of its Air Force number.
+_US_STATION = r"US[A-Z]\w{8}|(?:69|70|72|74|99|A\d)\d{9}"
 _STAMP_WITHIN_MIN = 60
 
 
@@ -77,7 +84,9 @@ def _read_isd(table: Table, answers: Answers) -> Layout:
     metres = metres.mask(metres == "999999", "").mask((metres == "999999") & field("cig").str.endswith("Y"), "10000")
     layout.add("visibility_km", metres).visibility = "visibility_km", "m"
     if doubted := visibility.str.slice(6, 7).isin(_ISD_DOUBTED).sum():
-        layout.notes.append(f"NOAA's checks doubt the visibility in {doubted:,} of the rows. Those are kept.")
+        layout.notes.append(Note("doubted_by_noaa", count=int(doubted)))
+    ceiling_m = 10 * np.asarray(tenths("cig", 0, 5))
+    layout.ceiling_m = np.where(ceiling_m >= _NO_CEILING_M, np.inf, ceiling_m)
     air_c = tenths("tmp", 0, 5)
     layout.add("temperature_c", air_c, "c").add("wind_m_s", tenths("wnd", 5, 9), "ms")
     layout.add("humidity_pct", humidity_pct(np.asarray(air_c), np.asarray(tenths("dew", 0, 5))), "pct")
@@ -90,6 +99,7 @@ def _read_lcd(table: Table, answers: Answers) -> Layout:
     """Both versions share their headers, so the size of the pressure tells which units a file has."""
     layout = _located("NOAA LCD", table, answers)
     layout.clock = "local standard time"
+    layout.conventions = np.where(_is_in_us(table), ASOS, layout.conventions)
 
     def bare(name: str) -> "pd.Series[str]":
         """Without the letters for variable and suspect."""
@@ -121,7 +131,11 @@ def _lcd_causes(text: str) -> int | None:
 
 def _read_ghcnh(table: Table, answers: Answers) -> Layout:
     layout = _located("NOAA GHCNh", table, answers)
-    layout.offsets, layout.visibility = UTC, (str(header_named(table, "visibility")), "km")
+    header = str(header_named(table, "visibility"))
+    layout.offsets, layout.visibility = UTC, (header, "km")
+    layout.table.cells[header] = table.cells[header].mask(table.cells[header].str.fullmatch(r" *-?9999([.,]0*)? *"), "")
+    is_error = cells_named(table, "visibilityqualitycode").str.strip().str.removesuffix(".0").isin(_GHCNH_ERRORS)
+    layout.not_reports[Note("marked_as_error")] = is_error.to_numpy()
     for quantity, name, unit in (
         ("temperature_c", "temperature", "c"),
         ("humidity_pct", "relativehumidity", "pct"),
@@ -145,15 +159,22 @@ def _located(format: str, table: Table, answers: Answers) -> Layout:
         raise TableError("It has no DATE column.")
     layout = Layout(format, table, times, stations=cells_named(table, "station", "stationid")).locate()
     layout.names = cells_named(table, "name", "stationname")
-    layout.not_reports[_SUMMARY] = cells_named(table, "reporttype").str.strip().isin(["SOD", "SOM"]).to_numpy()
+    kinds = cells_named(table, "reporttype", "visibilityreporttype").str.strip()
+    layout.not_reports[Note("summary_row")] = kinds.isin(["SOD", "SOM"]).to_numpy()
+    is_metar = kinds.str.contains("FM-?1[56]|SY-MT").to_numpy()
+    layout.conventions = np.where(is_metar, np.where(_is_in_us(table), ASOS, ICAO), CONTRAST)
     return layout
+
+
+def _is_in_us(table: Table) -> NDArray[np.bool_]:
+    return by_distinct(cells_named(table, "station", "stationid"), lambda code: bool(re.match(_US_STATION, code))) > 0
 
 
 def _add_codes(layout: Layout, header_form: str, code_in: Callable[[str], str]) -> None:
     def meaning(text: str, table: list[int]) -> int | None:
         return code_causes(code_in(text), table)
 
-    layout.causes = np.zeros(len(layout.table), np.uint8)
+    layout.causes = np.zeros(len(layout.table), np.uint16)
     for header, cells in layout.table.cells.items():
         if match := re.fullmatch(header_form, squash(str(header))):
             layout.causes |= _causes(cells, partial(meaning, table=MANNED if match[1] == "mw" else AUTOMATIC))
@@ -161,8 +182,8 @@ def _add_codes(layout: Layout, header_form: str, code_in: Callable[[str], str]) 
                 layout.shows_dust = True
 
 
-def _causes(cells: "pd.Series[str]", meaning: Callable[[str], int | None]) -> NDArray[np.uint8]:
-    return np.nan_to_num(by_distinct(cells, meaning)).astype(np.uint8)
+def _causes(cells: "pd.Series[str]", meaning: Callable[[str], int | None]) -> Causes:
+    return np.nan_to_num(by_distinct(cells, meaning)).astype(np.uint16)
 
 
 def _add_remarks(layout: Layout, remarks: "pd.Series[str]") -> Layout:

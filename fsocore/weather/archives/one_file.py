@@ -1,14 +1,17 @@
 """One archive file as usable reports, parted by station."""
 
 import re
+import time
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fsocore.core.notes import Note
 from fsocore.errors import QuestionError, TableError, quote
 from fsocore.physics.arrays import Flags, Floats
+from fsocore.physics.causes import resolve
 from fsocore.physics.conditions import ANY_RAIN, Cause, Conditions
 from fsocore.tables.header import squash
 from fsocore.tables.numbers import is_missing, read_numbers
@@ -16,16 +19,19 @@ from fsocore.weather.archives.clock import in_utc
 from fsocore.weather.archives.layout import Answers, Layout
 from fsocore.weather.archives.stations import Station, stations_in
 from fsocore.weather.archives.visibility_unit import settle_unit
+from fsocore.weather.checks import CLEAR_DAY_KM
 from fsocore.weather.columns import Column
 from fsocore.weather.metar import Metar
-from fsocore.weather.record import Kind, Seconds, Skipped
-from fsocore.weather.rows import SNOW_UP_TO_C, read_column, weather_rows
+from fsocore.weather.record import DAY_S, Kind, Seconds, Skipped
+from fsocore.weather.rows import SNOW_UP_TO_C, WeatherRows, read_column, weather_rows
 from fsocore.weather.units import UNITS
 
 _YEARS = ("1900", "2100")
 _LINES_KEPT = 5
 _WIND_DIRECTION = re.compile("drct|(hourly)?winddir(ection)?(10m|10s)?(deg|degrees)?")
-_HEAVY_RAIN_MM_H = 7.6
+_BEARS_ON_LOSS = ("rain_mm_h", "snow_mm_h", "precipitation_mm_h", "dust_mg_m3")
+_FROM_LOGGERS = ("table", "TOA5")
+_LEAST_FOG_ROWS, _MOST_GENERATED_SHARE = 3, 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +42,6 @@ class Reports:
     station: Station
     times_s: Seconds
     conditions: Conditions
-    is_upper_bound: Flags
     is_correction: Flags
     extras: dict[str, Floats]
     lines: tuple[int, ...]
@@ -53,17 +58,24 @@ class FileReading:
     shows_dust: bool
     reports: list[Reports]
     skipped: list[Skipped]
-    notes: list[str]
+    notes: list[Note]
 
 
 def read_reports(layout: Layout, answers: Answers, is_only_file: bool) -> FileReading:
     table = layout.table
     _settle_visibility(layout, answers, is_only_file)
-    rows = weather_rows(table, layout.columns, answers.decimal, needed=["visibility_km"])
+    rows = weather_rows(table, layout.columns, answers.decimal, None, ["visibility_km"], layout.format in _FROM_LOGGERS)
     times, is_utc = in_utc(layout, rows.metars, answers.time_zone)
     stamps = times.to_numpy()
+    times_s = stamps.astype("datetime64[s]").astype(np.int64)
     is_dated = (stamps >= np.datetime64(_YEARS[0])) & (stamps < np.datetime64(_YEARS[1]))
-    reasons = layout.not_reports | {"the time is missing or is not a date": ~is_dated}
+    reasons = layout.not_reports | {Note("undated"): ~is_dated}
+    # A file's own clock can be a day ahead. A file that is mostly in the future is a forecast or a scenario.
+    is_future = is_dated & (times_s > time.time() + DAY_S)
+    if layout.kind == "observed" and is_future.mean() < 0.5:
+        reasons[Note("dated_in_future")] = is_future
+    conditions = _completed(layout, rows)
+    reasons[Note("fog_without_visibility")] = _settle_fog_codes(layout, rows, ~np.any(list(reasons.values()), axis=0))
     usable, skipped = np.ones(len(table), bool), []
     for reason, places in (
         {why: np.flatnonzero(flags) for why, flags in reasons.items()} | rows.skipped.rows()
@@ -72,28 +84,57 @@ def read_reports(layout: Layout, answers: Answers, is_only_file: bool) -> FileRe
             skipped.append(Skipped(table.name, reason, len(places), _first_lines(layout, places)))
             usable[places] = False
 
-    conditions = rows.conditions
-    if layout.causes is not None:
-        conditions.causes[:] |= layout.causes
-    if layout.hourly_mm is not None:
-        _add_hourly_totals(conditions, layout.hourly_mm)
-    is_bound = rows.is_upper_bound | (conditions.visibility_km == 0)
     is_correction = rows.metars.is_correction if rows.metars else np.zeros(len(table), bool)
-    times_s = stamps.astype("datetime64[s]").astype(np.int64)
     reports, extras = [], _extras(layout, rows.metars, answers)
     for station, places in stations_in(layout, rows.metars, is_dated):
         places = places[usable[places]]
         own: Any = slice(None) if len(places) == len(table) else places
-        parts = times_s[own], conditions.take(own), is_bound[own], is_correction[own]
+        parts = times_s[own], conditions.take(own), is_correction[own]
         reports.append(
             Reports(
                 table.name, station, *parts, {name: extras[name][own] for name in extras}, _first_lines(layout, places)
             )
         )
-    left_out = [(text, count) for text, count in rows.notes.counts().items() if text.startswith(_bearing(layout))]
-    notes = [*layout.notes, *(f"In {count:,} of the rows, {text}." for text, count in left_out)]
-    facts = layout.format, layout.kind, is_utc, layout.clock, layout.zone, _shows_dust(layout)
+    notes = [*layout.notes, *(note for note in rows.caveats if note.code == "generated_reports")]
+    for note, count in rows.notes.counts().items():
+        if note.values.get("quantity") in _BEARS_ON_LOSS:
+            notes.append(Note("in_some_rows", count=count, fault=note))
+    facts = layout.format, layout.kind, is_utc, layout.clock, layout.zone, _shows_dust(layout, rows.metars)
     return FileReading(table.name, *facts, reports, skipped, notes)
+
+
+def _completed(layout: Layout, rows: WeatherRows) -> Conditions:
+    """With what the format knows beside the table's columns."""
+    conditions = rows.conditions
+    conditions.is_upper_bound[conditions.visibility_km == 0] = True
+    conditions.convention[:] = np.where(conditions.convention, conditions.convention, layout.conventions)
+    if layout.causes is not None:
+        conditions.causes[:] |= layout.causes
+    if layout.ceiling_m is not None:
+        np.copyto(conditions.ceiling_m, layout.ceiling_m, where=np.isnan(conditions.ceiling_m))
+    if layout.hourly_mm is not None:
+        _add_hourly_totals(conditions, layout.hourly_mm)
+    # A model's code comes apart from its visibility, and Canada's "Fog" includes mist.
+    if layout.kind == "model output" or layout.format == "Environment Canada":
+        conditions.causes[:] &= ~np.uint16(Cause.UNDER_1_KM)
+    return conditions
+
+
+def _settle_fog_codes(layout: Layout, rows: WeatherRows, is_report: Flags) -> Flags:
+    """Where most rows that say fog have no visibility or a clear day's, the code is believed.
+
+    A few such rows are slips. Those of them that have no visibility are returned.
+    """
+    conditions = rows.conditions
+    says_fog = conditions.has(Cause.UNDER_1_KM) & is_report & ~layout.table.has_extra_cells
+    is_lost = says_fog & ~(conditions.visibility_km < CLEAR_DAY_KM)
+    if (count := int(is_lost.sum())) < max(_LEAST_FOG_ROWS, says_fog.sum() / 2):
+        return np.asarray(says_fog & np.isnan(conditions.visibility_km))
+    conditions.visibility_km[is_lost], conditions.is_upper_bound[is_lost] = 1.0, True
+    rows.skipped.withdraw(is_lost)
+    line = int(layout.table.lines[is_lost.argmax()])
+    layout.notes.append(Note("fog_by_code", count=count, line=line, file=layout.table.name))
+    return np.zeros_like(is_lost)
 
 
 def _settle_visibility(layout: Layout, answers: Answers, is_only_file: bool) -> None:
@@ -112,11 +153,12 @@ def _settle_visibility(layout: Layout, answers: Answers, is_only_file: bool) -> 
             return
         raise
     layout.use("visibility_km", header, unit)
-    layout.notes += [note] * bool(note)
+    layout.notes += [note] if note else []
 
 
 def _extras(layout: Layout, metars: Metar | None, answers: Answers) -> dict[str, Floats]:
-    found = {name: getattr(metars, name) for name in ("wind_direction_deg", "trend_visibility_km") if metars}
+    names = "wind_direction_deg", "trend_visibility_km", "runway_range_km", "is_automatic"
+    found = {name: getattr(metars, name).astype(float) for name in names if metars}
     for header in layout.table.cells.columns if not metars else ():
         if _WIND_DIRECTION.fullmatch(squash(header)):
             degrees = read_numbers(layout.table, header, answers.decimal or "point")[0] * (10 if "10s" in header else 1)
@@ -124,30 +166,27 @@ def _extras(layout: Layout, metars: Metar | None, answers: Answers) -> dict[str,
     return {name: values for name, values in found.items() if not np.isnan(values).all()}
 
 
-def _bearing(layout: Layout) -> tuple[str, ...]:
-    """Headers of the columns whose unreadable cells could hide a loss."""
-    bearing = ("rain_mm_h", "snow_mm_h", "precipitation_mm_h", "dust_mg_m3")
-    return tuple(column.header for name, column in layout.columns.items() if name in bearing)
-
-
 def _first_lines(layout: Layout, places: NDArray[np.intp]) -> tuple[int, ...]:
     return tuple(layout.table.lines[places[:_LINES_KEPT]].tolist())
 
 
 def _add_hourly_totals(conditions: Conditions, total_mm: Floats) -> None:
-    """An hour's total is its mean rate, so a reported intensity is the better guide until the total is heavy too.
+    """An hour's total is its mean rate, so it counts only where it is more than a reported intensity gives.
 
     Snow is only named: its visibility says more about its loss than a gauge does.
     """
     is_named = conditions.has(ANY_RAIN | Cause.SNOW)
     is_snow = np.where(is_named, conditions.has(Cause.SNOW), conditions.temperature_c <= SNOW_UP_TO_C)
-    is_rain = ~is_snow & (total_mm > np.where(is_named, _HEAVY_RAIN_MM_H, 0))
+    is_rain = ~is_snow & (total_mm > 0)
+    is_rain[is_rain] = total_mm[is_rain] > resolve(conditions.take(is_rain), 1550.0).rain_mm_h
     conditions.causes[is_snow & (total_mm > 0)] |= int(Cause.SNOW)
     conditions.causes[is_rain] |= int(Cause.RAIN)
     conditions.rain_mm_h[is_rain] = total_mm[is_rain]
 
 
-def _shows_dust(layout: Layout) -> bool:
+def _shows_dust(layout: Layout, metars: Metar | None) -> bool:
+    if metars and metars.is_generated.mean() > _MOST_GENERATED_SHARE:
+        return False
     if layout.shows_dust is not None:
         return layout.shows_dust
     telling = [

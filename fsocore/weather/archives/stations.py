@@ -30,6 +30,7 @@ class Station:
     icao: str = ""
     name: str = ""
     place: tuple[float, float] | None = None
+    elevation_m: float | None = None
 
     @property
     def label(self) -> str:
@@ -96,4 +97,9 @@ def _station(layout: Layout, metars: Metar | None, rows: NDArray[np.intp]) -> St
         latitude, longitude = map(float, degrees)
         is_real = abs(latitude) <= 90 and abs(longitude) <= 180 and (latitude or longitude)
         place = (latitude, longitude) if is_real else None
-    return Station(usual(layout.stations), usual(metars.station) if metars else "", usual(layout.names), place)
+    elevation_m = None
+    with suppress(ValueError):
+        metres = float(usual(layout.elevations).replace(",", "."))
+        elevation_m = metres if -500 < metres < 9000 else None
+    icao = usual(metars.station) if metars else ""
+    return Station(usual(layout.stations), icao, usual(layout.names), place, elevation_m)

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from fsocore.core.notes import Note
 from fsocore.errors import QuestionError, quote
 from fsocore.physics.arrays import Floats
 from fsocore.quantities import VISIBILITY_UNIT, WEATHER
@@ -20,26 +21,25 @@ _STRAY_SHARE = 0.05
 
 def settle_unit(
     header: str, written: Floats, stated: str | None, given: str | None, given_wins: bool
-) -> tuple[str, str]:
+) -> tuple[str, Note | None]:
     """The unit, and a note unless it is simply the stated one. The user's `given` unit answers any doubt."""
     values = written[written >= 0]
     if not len(values):
-        return stated or given or "km", ""
+        return stated or given or "km", None
     is_sound = stated is not None and not _contradicts(values, stated)
     if stated and is_sound and given in (None, stated):
-        return stated, ""
-    subject = f"Visibility in {quote(header)}"
+        return stated, None
     if given and (given_wins and not _contradicts(values, given) if is_sound else _share_too_far(values, given) < 0.5):
-        return given, f"{subject} is read as {UNIT_NAMES[given]}, as you said."
+        return given, Note("unit_as_given", header=header, unit=UNIT_NAMES[given])
     if stated and is_sound:
-        return stated, f"{subject} is read as {UNIT_NAMES[stated]}, as its file says."
+        return stated, Note("unit_as_stated", header=header, unit=UNIT_NAMES[stated])
     top = float(np.percentile(values, 99, method="higher"))
     claim = f"is given as {UNIT_NAMES[given or stated or '']}, but" if given or stated else "names no known unit, and"
     names_another = not stated and re.search(r"[(\[]|feet|ft|yard", header.lower())
     if not given and not names_another and _can_only_be_metres(values, top, stated):
-        return "m", f"{subject} {claim} reaches {top:,.10g}. Only metres fit that, so it is read as metres."
+        return "m", Note("only_metres_fit", header=header, top=top)
     raise QuestionError(
-        f"{subject} {claim} runs from {values.min():,.10g} to {top:,.10g}, so its unit is in doubt",
+        f"Visibility in {quote(header)} {claim} runs from {values.min():,.10g} to {top:,.10g}, so its unit is in doubt",
         VISIBILITY_UNIT.name,
         VISIBILITY_UNIT.options,
     )

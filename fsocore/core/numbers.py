@@ -3,8 +3,9 @@
 import math
 from datetime import datetime
 
-from fsocore.availability.timeline import YEAR_H
 from fsocore.quantities import significant
+
+YEAR_H = 365.25 * 24
 
 
 def percent(value: float) -> str:
@@ -40,6 +41,10 @@ def length(km: float) -> str:
 
 def visibility(km: float) -> str:
     return f"{km * 1000:.0f} m" if km < 1 else f"{significant(km)} km"
+
+
+def loss(value_db: float) -> str:
+    return f"{value_db:,.0f} dB" if value_db >= 100 else f"{value_db:.1f} dB"
 
 
 def margin(extra_db: float) -> str:

@@ -5,13 +5,13 @@ from numpy.typing import NDArray
 
 from fsocore.physics.arrays import Numbers
 from fsocore.physics.attenuation import losses
-from fsocore.physics.conditions import Conditions
+from fsocore.physics.conditions import Resolved
 
 REGIMES = ("clear", "dust", "fog", "rain", "snow")
 CLEAR_FROM_KM = 10.0
 
 
-def regime_by_loss(resolved: Conditions, wavelength_nm: Numbers) -> NDArray[np.int8]:
+def regime_by_loss(resolved: Resolved, wavelength_nm: Numbers) -> NDArray[np.int8]:
     """For rows without a label: whatever takes the most light. Haze counts as fog under 10 km, else as clear."""
     terms = losses(resolved, wavelength_nm)
     haze, is_clear = terms.fog_db_km + 1e-12, resolved.visibility_km >= CLEAR_FROM_KM

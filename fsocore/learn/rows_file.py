@@ -9,7 +9,6 @@ import pandas as pd
 from fsocore.learn.inputs import Inputs
 from fsocore.learn.splits import Split
 from fsocore.physics.arrays import Floats
-from fsocore.study.datasets import Dataset
 
 _NAME, _INPUT = "rows.parquet", "input:"
 
@@ -20,11 +19,10 @@ class StoredRows(NamedTuple):
     split: Split
 
 
-def save_rows(dataset: Dataset, folder: Path) -> None:
-    inputs = dataset.inputs
+def save_rows(inputs: Inputs, target: Floats, split: Split, folder: Path) -> None:
     own = {
-        "target": dataset.target,
-        "is_test": np.isin(np.arange(len(inputs)), dataset.split.test),
+        "target": target,
+        "is_test": np.isin(np.arange(len(inputs)), split.test),
         "wavelength_nm": inputs.wavelength_nm,
         "time": inputs.times,
         "regime": inputs.strata,
