@@ -6,12 +6,13 @@ from fsocore import Link, open_run, paper_set, preset_link
 from fsocore.link.presets import PRESET_LABELS
 from fsocore.link.radio import RADIO_RULES, Radio
 from fsocore.network.links import USUAL_FOV_DEG
-from fsocore.quantities import LINK, PATH, TARGET, WEATHER
+from fsocore.quantities import CEILING, DAYTIME, LINK_RULES, PATH, TARGET, WEATHER
 from fsocore.study import published, wording
 from fsocore.study.labels import column_title
 from fsocore.ui.text import markdown_table
 from fsocore.underwater.channel import CHANNEL_RULES, USUAL_WAVELENGTH_NM, Channel
 from fsocore.underwater.link import BUDGET_RULES, SIZE_RULES, UnderwaterLink
+from tests.physics.measured import MEASURED
 from tests.physics.reference import CASES, compute
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -21,6 +22,8 @@ SOURCES = {
     "Kim et al. 2001": "The published table, in dB/km without gas. From public transcriptions, not the original.",
     "Reference link": "A separate calculation for 1550 nm, 1.5 km, 20 dBm, 2 mrad, a 20 cm receiver and -30 dBm, "
     "with no optics, pointing or gas loss, and no turbulence unless Cn² is given.",
+    "Conventions": "The loss at 550 nm in dB/km for a reported visibility, by a separate calculation of the "
+    "formulas in [physics.md](physics.md#what-a-reported-visibility-means).",
     "Mie dust": "A separate integration with miepython, on another grid of radii.",
     "Default link": "Values that follow from the definitions in [physics.md](physics.md).",
     "Attenuation paper": "The paper's terminal by its own gain formula, its Eq. 6 in its clear air, and its Eq. 7.",
@@ -28,10 +31,23 @@ SOURCES = {
 
 
 def validation():
+    measured = [
+        [case["term"], case["data"], f"{int(case['rows']):,}", case["ratio"], f"{case['least']} to {case['most']}"]
+        for case in MEASURED
+    ]
     parts = [
         "# Validation",
-        "Each row is a test, read from `tests/physics/reference_values.csv`. The rows check the code against "
-        "formulas. Nothing here is a comparison with a measured link.",
+        "Each row of each table is a test. No log of a real link with its weather is public, so nothing here is a "
+        "comparison with a measured link.",
+        "## Against measurements",
+        "Each row checks one term of the physics. The ratio is our loss over the measured loss, as the median of the "
+        "rows. Above 1, we are the more cautious. The tests recompute it when `FSOCORE_REAL_DATA` names the files.",
+        table([["Term", "Data", "Rows", "Ours over measured", "Allowed"], *measured]),
+        "The airport's system derives its report from its MOR, so the first two rows test how we read its convention. "
+        "In the snow, one sensor gave both the rate and the MOR. The rate explains less than the MOR shows, and the "
+        "rest is put down to snow, so that row tests only that no wavelength discount is taken. Dust storms at the "
+        "ground are coarser than transported dust, which is why the dust model stays above this measurement.",
+        "The other tables check the code against formulas. They are read from `tests/physics/reference_values.csv`.",
     ]
     for source, about in SOURCES.items():
         rows = [
@@ -51,15 +67,20 @@ def table(rows):
     return markdown_table(rows).replace("|--:", "|:--")
 
 
+def shown(value):
+    return str(value).lower() if isinstance(value, bool) else f"{value:g}"
+
+
 def inputs():
-    defaults = Link().settings()
+    defaults = Link().settings() | {"tracking": False}
     link_rows = [
-        [f"`{name}`", f"{defaults[name]:g}" if name in defaults else "", each.allowed, each.help]
-        for name, each in LINK.items()
+        [f"`{name}`", shown(defaults[name]) if name in defaults else "", each.allowed, each.help]
+        for name, each in LINK_RULES.items()
     ]
     weather_rows = [
         [f"`{name}`", each.allowed, "{:g} to {:g}".format(*each.span), each.help] for name, each in WEATHER.items()
     ]
+    weather_rows += [[f"`{each.name}`", each.allowed, "", each.help] for each in (CEILING, DAYTIME)]
     usual = vars(Radio()) | {"radio_ghz": "no radio", "fov_deg": USUAL_FOV_DEG, "target_pct": 99.9}
     path_rows = [
         [f"`{rule.name}`", str(usual.get(rule.name, "")).removesuffix(".0"), rule.allowed, rule.help]
@@ -74,7 +95,7 @@ def inputs():
     preset_rows = []
     for name, label in PRESET_LABELS.items():
         changed = [
-            f"`{key}` {value:g}" for key, value in preset_link(name).settings().items() if value != defaults[key]
+            f"`{key}` {shown(value)}" for key, value in preset_link(name).settings().items() if value != defaults[key]
         ]
         preset_rows.append([f"`{name}`", label, ", ".join(changed) or "none"])
     return [
@@ -84,10 +105,10 @@ def inputs():
         "## Link",
         table([["Key", "Default", "Allowed", "Meaning"], *link_rows]),
         "## Presets",
-        "Generic terminals, not products. On the page, a preset keeps the length, windows, Cn² and required margin.",
+        "Generic terminals, not products. On the page, a preset keeps the length, height, windows, Cn² and required margin.",
         table([["`--preset`", "Terminal", "Differences from the defaults"], *preset_rows]),
         "## Radio and path",
-        "For a [backup radio](availability.md#rain-peaks-and-a-backup-radio), and for a [network](network.md).",
+        "For a [backup radio](availability.md#heavy-rain-and-a-backup-radio), and for a [network](network.md).",
         table([["Key", "Default", "Allowed", "Meaning"], *path_rows]),
         "## Under water",
         "An [underwater link](underwater.md) has settings of its own, and no link file.",
@@ -96,7 +117,8 @@ def inputs():
         "Only visibility is required. Past the forest's range the physics still holds, and the result says so.",
         table([["Key", "Allowed", "Sliders and forest", "Meaning"], *weather_rows]),
         "`cause` is `fog`, `dust`, `rain`, `snow`, `haze` or `unknown`. `season` is `spring`, `summer`, `autumn` or "
-        "`winter`, and otherwise follows the month as in the north. `visibility_kind` is `2pct` or `mor`.",
+        "`winter`, and otherwise follows the month as in the north. `visibility_kind` is `auto`, `2pct`, `mor`, "
+        "`asos` or `icao`: see [the conventions](physics.md#what-a-reported-visibility-means).",
     ]
 
 

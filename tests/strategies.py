@@ -3,7 +3,7 @@ import math
 from hypothesis import strategies as st
 
 from fsocore import Link, Weather
-from fsocore.quantities import CAUSE
+from fsocore.quantities import CAUSE, VISIBILITY_KIND
 
 
 def log_floats(low, high):
@@ -23,7 +23,9 @@ weathers = st.builds(
     dust_mg_m3=amounts(300),
     temperature_c=st.none() | st.floats(-30, 55),
     humidity_pct=st.none() | st.floats(0, 100),
-    visibility_kind=st.sampled_from(["2pct", "mor"]),
+    daytime=st.booleans(),
+    ceiling_m=st.none() | st.floats(0, 1000),
+    visibility_kind=st.sampled_from(VISIBILITY_KIND.options),
 )
 links = st.builds(
     Link,
@@ -36,5 +38,7 @@ links = st.builds(
     rx_efficiency=st.floats(0.1, 1),
     sensitivity_dbm=st.floats(-60, -10),
     pointing_loss_db=st.floats(0, 5),
+    tracking=st.booleans(),
+    height_m=st.none() | st.floats(0, 300),
     cn2=st.just(0.0) | log_floats(1e-17, 1e-11),
 )

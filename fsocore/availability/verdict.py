@@ -38,6 +38,8 @@ def assess(figures: Figures, wants_rain_peaks: bool) -> Assessment:
 
 def _record_notes(figures: Figures, is_short: bool) -> Iterator[Note]:
     climate, height_m = climate_of(figures.record), figures.link.height_m
+    if figures.quality.shortfall:
+        yield Note("not_a_year", shortfall=figures.quality.shortfall)
     if defects := climate.defects:
         down_h, observed_h = (0.0, 1.0) if is_short else _with_defects_as_fog(figures)
         worst_pct = 100 * (1 - down_h / observed_h)
@@ -46,8 +48,6 @@ def _record_notes(figures: Figures, is_short: bool) -> Iterator[Note]:
             yield Note("defect_matters", defect=defect.note, pct=max(worst_pct, 0.0)) if matters else defect.note
     if code := _NOTE_OF_KIND.get(figures.record.origin.kind):
         yield Note(code)
-    if figures.quality.shortfall:
-        yield Note("not_a_year", shortfall=figures.quality.shortfall)
     if figures.observed_hours < (needed_h := figures.hours_needed(figures.target_pct)):
         yield Note("record_too_short", target_pct=figures.target_pct, needed_h=needed_h, hours=figures.observed_hours)
     is_exposed = (height_m or 0) >= _CLOUD_FROM_M and figures.hop.is_down_in(figures.limits, IN_CLOUD_KM)

@@ -21,7 +21,7 @@ _HELPS = {
     "Skill": SKILL_HELP,
     "Onsets warned of": "An onset is the moment that the link goes down, and the hardest thing to foresee.",
 }
-_STATES = {True: "down", False: "not down"}
+_STATES = {True: "down", False: "up"}
 
 
 def alert_slider() -> float:

@@ -16,6 +16,7 @@ _US_STATION = re.compile(r"K?[A-Z0-9]{3}|P[AFGHKMOPW][A-Z0-9]{2}|T[IJ][A-Z]{2}|N
 _NIGHT_FOG_KM = (0.1, 0.8)
 _OBSERVER_RATIO, _LEAST_REPORTS = 2.0, 30
 _J2000_S, _DAY_S = 946_728_000, 86_400
+_MONTH_STARTS_S = np.arange("2001-01", "2002-01", dtype="datetime64[M]").astype("datetime64[s]").astype(np.int64)
 
 
 def airport_convention(code: str) -> int:
@@ -34,6 +35,14 @@ def sun_is_up(times_s: NDArray[np.int64], place: Place) -> Flags:
     setting = -np.tan(np.radians(place[0])) * np.tan(np.arcsin(np.sin(tilt) * np.sin(along)))
     hour_angle = 2 * np.pi * (days % 1) + np.radians(place[1]) + np.interp(days, knots, ahead)
     return np.asarray(np.cos(hour_angle) > np.interp(days, knots, setting))
+
+
+def sun_is_surely_up(minute_of_month: Floats, month: Floats, place: Place) -> Flags:
+    """For a METAR's time group, which names no month. Where that is NaN, the sun must be up in every month."""
+    is_up, minutes = ~np.isnan(minute_of_month), np.nan_to_num(minute_of_month).astype(np.int64)
+    for number, first_s in enumerate(_MONTH_STARTS_S, 1):
+        is_up &= sun_is_up(first_s + 60 * minutes, place) | ~(np.isnan(month) | (month == number))
+    return np.asarray(is_up)
 
 
 def in_daylight(reported: Conditions, times_s: NDArray[np.int64] | None, place: Place | None) -> Conditions:

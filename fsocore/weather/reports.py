@@ -10,7 +10,7 @@ from fsocore.errors import MetarError, quote
 from fsocore.physics.conditions import ANY_RAIN, Cause, Conditions
 from fsocore.physics.visibility import ASOS, CONVENTIONS
 from fsocore.quantities import CEILING, WEATHER
-from fsocore.weather.conventions import airport_convention, sun_is_up
+from fsocore.weather.conventions import airport_convention, sun_is_surely_up
 from fsocore.weather.generated import unrounded_km
 from fsocore.weather.metar import Metar, parse_metar
 from fsocore.weather.observation import Weather
@@ -43,15 +43,10 @@ def weather_from_metar(text: str, month: int | None = None) -> Weather:
 
 
 def _is_day(report: Metar, month: int | None) -> bool:
-    if not report.station or math.isnan(report.minute_of_month):
-        return False
-    from fsocore.weather.airports import find_airport
+    from fsocore.weather.airports import find_airport  # It loads Arrow, which the first numbers do without.
 
-    if not (airport := find_airport(report.station)):
-        return False
-    firsts = np.datetime64("2001-01") + (np.arange(12) if month is None else np.array([month - 1]))
-    times_s = firsts.astype("datetime64[s]").astype(np.int64) + 60 * int(report.minute_of_month)
-    return bool(sun_is_up(times_s, airport.place).all())
+    airport, moment = find_airport(report.station), (np.array([report.minute_of_month]), np.array([month], float))
+    return bool(airport and sun_is_surely_up(*moment, airport.place)[0])
 
 
 def metar_notes(text: str) -> list[Note]:

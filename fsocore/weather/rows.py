@@ -24,7 +24,7 @@ from fsocore.tables.sentinels import piled_code_rows
 from fsocore.tables.times import read_times
 from fsocore.weather.airports import iem_airport
 from fsocore.weather.columns import Column, find_columns, recognise, unused_caveats
-from fsocore.weather.conventions import airport_convention, in_daylight, with_observers
+from fsocore.weather.conventions import airport_convention, in_daylight, sun_is_surely_up, with_observers
 from fsocore.weather.generated import unrounded_km
 from fsocore.weather.metar import Metar, minute_of_month, parse_metars
 from fsocore.weather.observation import AMOUNT_OF_CAUSE
@@ -39,7 +39,7 @@ _NUMBERS[CEILING.name] = CEILING
 _NEEDED_FOR_LOSS = ("visibility_km", "precipitation_mm_h", *AMOUNT_OF_CAUSE.values(), "cause")
 # Loggers write these for "no reading". Taken as numbers they would be very clear air.
 _MISSING_VISIBILITY_CODES = (99.9, 99.99, 99.999, 99999)
-_UNDER = r"[<≤]|m ?\d|less than|under|below"
+_UNDER = re.compile(r"\s*(?:[<≤]|m ?\d|less than|under|below)", re.IGNORECASE)
 _AS_REPORTED = re.compile(
     r"(?:[<≤>≥mp]|less than|under|below|more than|over)? ?"
     r"(?:(?:(\d) )?(\d\d?)/(2|4|8|16)|(\d{1,5}(?:\.\d\d?)?))\+?",
@@ -79,20 +79,25 @@ def read_weather(
 
 def as_meant(rows: WeatherRows, times: "pd.Series[pd.Timestamp] | None") -> Conditions:
     """The rows with daylight and observers told apart, for each airport among them, as in a record."""
-    if rows.stations is None or times is None:
-        return rows.conditions
-    reported, metars, stamps = rows.conditions, rows.metars, times.to_numpy().astype("datetime64[s]")
-    # The table's clock may be in any zone, but a report's own time group is UTC.
-    ahead_min = (minute_of_month(times) - metars.minute_of_month + 720) % 1440 - 720 if metars else np.zeros(len(times))
-    times_s = stamps.astype(np.int64) - 60 * np.nan_to_num(ahead_min).astype(np.int64)
-    dated = np.flatnonzero((times.dt.year.between(1900, 2100)).to_numpy() & ~np.isnan(ahead_min))
+    reported, metars = rows.conditions, rows.metars
+    if rows.stations is None:
+        return reported
+    times_s, is_dated = np.zeros(len(reported), np.int64), np.zeros(len(reported), bool)
+    if times is not None:
+        # The table's clock may be in any zone, but a report's own time group is UTC.
+        ahead_min = np.nan_to_num((minute_of_month(times) - metars.minute_of_month + 720) % 1440 - 720 if metars else 0)
+        times_s = times.to_numpy().astype("datetime64[s]").astype(np.int64) - 60 * ahead_min.astype(np.int64)
+        is_dated = times.dt.year.between(1900, 2100).to_numpy()
     convention, is_day = reported.convention.copy(), reported.is_day.copy()
-    for code, places in pd.Series(dated).groupby(rows.stations[dated]):
-        own, airport = places.to_numpy(), iem_airport(str(code))
-        found = in_daylight(reported.take(own), times_s[own], airport.place if airport else None)
+    for code, group in pd.Series(np.arange(len(reported))).groupby(rows.stations):
+        airport, places = iem_airport(str(code)), group.to_numpy()
+        dated, undated = places[is_dated[places]], places[~is_dated[places]]
+        found = in_daylight(reported.take(dated), times_s[dated], airport.place if airport else None)
         if metars:
-            found = with_observers(found, times_s[own], metars.runway_range_km[own], metars.is_automatic[own])
-        convention[own], is_day[own] = found.convention, found.is_day
+            found = with_observers(found, times_s[dated], metars.runway_range_km[dated], metars.is_automatic[dated])
+        if metars and airport and len(undated):
+            is_day[undated] = sun_is_surely_up(metars.minute_of_month[undated], reported.month[undated], airport.place)
+        convention[dated], is_day[dated] = found.convention, found.is_day
     return replace(reported, convention=convention, is_day=is_day)
 
 
@@ -157,7 +162,7 @@ class _Reader:
                 causes |= np.nan_to_num(self._words(name, partial(code_causes, table=table))).astype(np.uint16)
         is_upper_bound = np.zeros(len(self.table), bool)
         if "visibility_km" in self.columns:
-            is_upper_bound |= self._cells("visibility_km").str.match(rf"\s*(?:{_UNDER})", case=False).to_numpy()
+            is_upper_bound |= by_distinct(self._cells("visibility_km"), lambda text: bool(_UNDER.match(text))) > 0
             if is_from_logger:
                 self._drop_codes(values["visibility_km"])
         metars = parse_metars(self._cells("metar")) if "metar" in self.columns else None

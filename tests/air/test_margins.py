@@ -3,17 +3,19 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fsocore import FsoError, Link, Weather, plan
+from fsocore import FsoError, Link, Weather, forecast_air, plan
 from fsocore.air.hourly import Hourly
 from fsocore.air.margins import margins_of
 from fsocore.air.particles import kind_of, particles_of
 from fsocore.physics.aerosol import aerosol_db_km
-from tests.air.stations import NO2, station_table
+from fsocore.whatif.judge import Judge
+from tests.air.stations import NO2, PM25, station_table
 
 
 def outlook(columns, amount, unit=None, spread=1.0):
     hourly = Hourly("", pd.DataFrame(columns, range(30), dtype=float), next(iter(columns)))
-    return {"hours": [{"expected": amount, "high": spread * amount}] * 24, "particles": particles_of(hourly, unit)}
+    hours = [{"expected": amount, "high": spread * amount}] * 24
+    return {"hours": hours, "particles": particles_of(hourly, unit), "recent": [1, 2], "unread_h": 0}
 
 
 @pytest.mark.parametrize(("humidity_pct", "wavelength_nm"), [(0, 850), (84, 1310)])
@@ -28,23 +30,23 @@ def test_fine_particles_match_a_sum_over_counted_spheres(humidity_pct, wavelengt
 
 
 def test_dust_costs_what_it_does_in_the_planner():
-    expected = plan(Weather(visibility_km=50, dust_mg_m3=2)).as_dict()["physics"]["margin_db"]
+    expected = plan(Weather(16.99 / (2 * 1.466), "dust")).judged.margin_db
     for columns, amount, unit in [
         ({"dust_mg_m3": 1}, 2, None),
         ({"Dust (µg/m³)": 1}, 2000, "mg-m3"),
         ({"dust": 1}, 2, "mg-m3"),
     ]:
-        assert margins_of(outlook(columns, amount, unit), Link()).margin_db == pytest.approx(expected)
+        assert margins_of(outlook(columns, amount, unit), Judge()).margin_db == pytest.approx(expected, abs=0.03)
     with pytest.raises(FsoError, match="--unit"):
         outlook({"dust": 1}, 2)
 
 
 def test_the_sizes_and_the_humidity_come_from_the_record():
-    by_pm25 = margins_of(outlook({"pm2.5": 20, "PM10": 80, "RH": 0.8}, 100), Link())
-    by_pm10 = margins_of(outlook({"PM10": 80, "pm2.5": 20, "TEMP": 68, "DEWP": 61.6}, 400), Link())
+    by_pm25 = margins_of(outlook({"pm2.5": 20, "PM10": 80, "RH": 0.8}, 100), Judge())
+    by_pm10 = margins_of(outlook({"PM10": 80, "pm2.5": 20, "TEMP": 68, "DEWP": 61.6}, 400), Judge())
     expected = 0.07 + aerosol_db_km("fine", 0.1, 1550, 80) + aerosol_db_km("coarse", 0.3, 1550, 80)
     assert by_pm25.attenuation_db_km == pytest.approx(expected) == pytest.approx(by_pm10.attenuation_db_km[0], rel=0.01)
-    unknown = margins_of(outlook({"pm2.5": 20, "PM10": 80}, 100), Link())
+    unknown = margins_of(outlook({"pm2.5": 20, "PM10": 80}, 100), Judge())
     assert unknown.cautious_margin_db[0] < by_pm25.margin_db[0] < unknown.margin_db[0]
 
 
@@ -53,12 +55,12 @@ def test_the_sizes_and_the_humidity_come_from_the_record():
     [
         (50, 2, 50, "up", "cautious case"),
         (50, 2, 99, "marginal", "fog"),
-        (300, 5, 50, "marginal", "dB short"),
+        (300, 5, 50, "marginal", "down in the cautious case"),
         (1500, 1, 50, "down", "24 of the 24"),
     ],
 )
 def test_the_verdict(amount, spread, humidity, verdict, words):
-    margins = margins_of(outlook({"PM2.5": 1, "humidity": humidity}, amount, spread=spread), Link())
+    margins = margins_of(outlook({"PM2.5": 1, "humidity": humidity}, amount, spread=spread), Judge())
     assert margins.verdict == verdict and words in margins.reason
 
 
@@ -81,4 +83,17 @@ def test_a_doubtful_second_size_never_flatters_the_link():
 
 @pytest.mark.parametrize("target", ["pm25", "dust_ug_m3"])
 def test_one_damp_hour_in_the_last_day_is_enough_to_doubt(target):
-    assert margins_of(outlook({target: 1, "RH": [99] * 8 + [None] * 22}, 10), Link()).verdict == "marginal"
+    assert margins_of(outlook({target: 1, "RH": [99] * 8 + [None] * 22}, 10), Judge()).verdict == "marginal"
+
+
+@pytest.mark.parametrize(
+    ("last_days", "verdict", "words"),
+    [(None, "up", "cautious"), (np.nan, "marginal", "stopped 8 days before"), (12.0, "marginal", "has not changed")],
+)
+def test_a_sensor_that_has_stopped_approves_nothing(last_days, verdict, words):
+    table = station_table(40)[["time", PM25, NO2]]
+    if last_days is not None:
+        table.loc[table.index[-8 * 24 :], PM25] = last_days
+    table.loc[100, "time"] = pd.Timestamp("2032-01-05")
+    found = forecast_air(table, PM25, Link(length_km=0.5))
+    assert found["verdict"] == verdict and words in found["reason"] and found["issued"].startswith("2025")

@@ -15,7 +15,9 @@ def hours_of(years, start="2021"):
 
 def record_of(times, visibility_km, is_bound=False, origin=None, **weather):
     conditions = Conditions.of(
-        visibility_km=np.broadcast_to(visibility_km, len(times)), **{"humidity_pct": 90} | weather
+        visibility_km=np.broadcast_to(visibility_km, len(times)),
+        is_upper_bound=is_bound,
+        **{"humidity_pct": 90} | weather,
     )
     origin = origin or Origin("Test", shows_dust=True)
-    return Record(pd.DatetimeIndex(times).as_unit("s").asi8, conditions, np.full(len(times), is_bound), origin)
+    return Record(pd.DatetimeIndex(times).as_unit("s").asi8, conditions, origin)

@@ -14,12 +14,15 @@ from tests.weather.archives import ARCHIVES
 
 def test_the_command_prints_its_keys_and_writes_the_same_figures(run, run_json, tmp_path):
     command = "availability", "--site", "jfk", "--length-km", 0.8, "--target-pct", 99
+    command += "--visibility-kind", "2pct", "--no-rain-peaks"
     facts = run_json(*command, "--report", tmp_path / "r.html", "--out", tmp_path / "r.xlsx")
-    assert (facts["outage_hours"], facts["observed_hours"], facts["max_length_km"]) == (118, 8706, 0.788)
+    assert (facts["outage_hours"], facts["observed_hours"], facts["physics"]["max_length_km"]) == (118, 8706, 0.788)
     assert (facts["availability_pct"], facts["worst_month_pct"]) == pytest.approx((98.645, 94.07), abs=0.01)
     page = BeautifulSoup((tmp_path / "r.html").read_bytes(), "html.parser")
     assert page.select_one(".verdict").text == f"FAILS. {facts['reason']}"
-    assert all(words in page.text for words in [*facts["caveats"], "Beam spread", facts["version"], "Reporting floor"])
+    assert all(
+        words in page.text for words in [*facts["caveats"], "Geometric loss", facts["version"], "Reporting floor"]
+    )
     assert len(page.select("svg")) == 7 and not page.select("script, link, img, .banner")
     workbook = openpyxl.load_workbook(tmp_path / "r.xlsx")
     assert dict(workbook["summary"].values)["outage_hours"] == 118

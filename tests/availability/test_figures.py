@@ -54,8 +54,8 @@ def test_reports_that_crowd_into_bad_weather_count_by_their_time():
 def test_the_longest_link_is_the_planners_range_and_the_cause_is_named(cause, visibility_km, name):
     result = judged(record_of(hours_of(0.01), visibility_km, causes=Cause[cause.upper()]), Link(length_km=5))
     planned = plan(Weather(visibility_km, cause), Link(length_km=5))
-    assert result.max_length_km == pytest.approx(planned.physics.range_km, abs=1e-3)
-    assert result.goal(99.9).extra_margin_db == pytest.approx(-planned.physics.margin_db)
+    assert result.max_length_km == pytest.approx(planned.judged.range_km, abs=1e-3)
+    assert result.goal(99.9).extra_margin_db == pytest.approx(-planned.judged.margin_db)
     assert result.by_model.max_length_km == pytest.approx(planned.model.range_km, rel=0.03)
     assert result.cause_hours[name] == result.observed_hours
 
@@ -77,10 +77,10 @@ def test_a_bound_that_cannot_decide_counts_as_down():
     times = hours_of(1)
     record = record_of(times, np.where(times.month == 1, 0.4, 10), times.month == 1)
     short = judged(record, CHECK_LINK.changed(length_km=0.2))
-    assert (short.outage_hours, short.undecided_hours, short.max_length_km) == (744, 744, 0)
+    assert (short.outage_hours, short.undecided_hours, short.max_length_km) == (744, 744, 0.058)
     assert any("744 h the report is only an upper bound" in caveat for caveat in short.caveats)
     assert judged(record).undecided_hours == 0
-    assert judged(record, Link(length_km=15)).ceiling_hours == 8760 - 744
+    assert judged(record, Link(length_km=10)).ceiling_hours == 8760 - 744
 
 
 @pytest.mark.parametrize(
@@ -105,6 +105,8 @@ def test_verdicts():
 
     def verdict(visibility_km, every=1, target_pct=99.9, **weather):
         record = record_of(times, np.where(np.arange(len(times)) % every == 0, visibility_km, 10), **weather)
+        # With some denser fog, the lowest value is no floor.
+        record.conditions.visibility_km[1 :: 1700 if 0.4 < visibility_km < 1 else len(times)][1:] = 0.1
         result = judged(record, target_pct=target_pct)
         return f"{result.verdict}: {result.reason}"
 
@@ -115,16 +117,18 @@ def test_verdicts():
     assert "unproven" in (text := verdict(8, 2, target_pct=99.99)) and "at least 8.4 years" in text
     assert "marginal" in (text := verdict(0.45, 100)) and "3 dB in hand" in text
     assert "marginal" in (text := verdict(0.9, 100, causes=Cause.DUST)) and "Esmail" in text
-    assert "marginal" in (text := verdict(0.48, 100, humidity_pct=20)) and "dry haze taken as dust" in text
+    assert "marginal" in (text := verdict(0.48, 100, humidity_pct=20)) and "if the haze is dust" in text
 
 
 def test_the_spread_equals_planning_with_each_assumption():
     link = Link(length_km=2)
     result = judged(open_site("iraq"), link)
     spread = {reading.label: reading.outage_hours for reading in result.spread}
-    assert spread["Kruse fog"] == judged(result.record, link, models=Models("kruse")).outage_hours
-    assert spread["At 850 nm"] == judged(result.record, link.changed(wavelength_nm=850)).outage_hours
-    assert spread["Visibility as MOR (5%)"] == judged(result.record, link, visibility_kind="mor").outage_hours
+    assert spread["Kruse fog"] == judged(result.record, link, models=Models("kruse")).by_physics.outage_hours
+    assert spread["At 850 nm"] == judged(result.record, link.changed(wavelength_nm=850)).by_physics.outage_hours
+    assert (
+        spread["Visibility as MOR (5%)"] == judged(result.record, link, visibility_kind="mor").by_physics.outage_hours
+    )
     assert spread["Esmail dust (unverified)"] > 2 * result.outage_hours > 2 * spread["Visibility as MOR (5%)"]
     assert not any("cannot show dust" in caveat for caveat in result.caveats)
     assert any("cannot show dust" in caveat for caveat in judged(open_site("jfk")).caveats)
@@ -170,4 +174,4 @@ def test_a_fine_sensors_readings_are_rounded_only_towards_caution():
     visibility_km = np.random.default_rng(0).uniform(0.3, 0.5, len(times))
     result = judged(record_of(times, visibility_km))
     exact_h = np.count_nonzero(16.99 / visibility_km + 0.07 > result.bearable_db_km) / 60
-    assert exact_h <= result.outage_hours < 1.001 * exact_h
+    assert exact_h <= result.by_physics.outage_hours < 1.001 * exact_h

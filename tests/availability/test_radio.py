@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
 
-from fsocore import FsoError, Link, Radio, open_site, site_availability
+from fsocore import FsoError, Link, Radio, open_site, read_record, site_availability
 from fsocore.link import itu
 from fsocore.physics.conditions import Cause
+from fsocore.weather.record import Origin
 from tests.availability.records import hours_of, record_of
+from tests.network.networks import planned
 
 BAGHDAD, JFK = {"latitude": 33.31, "longitude": 44.37}, {"latitude": 40.64, "longitude": -73.78}
 LINK = Link(length_km=1.5)
@@ -19,7 +21,7 @@ def test_the_reference_radio_by_itu_r_p530(place, outage_pct):
 
 @pytest.mark.parametrize("pct", [0.002, 0.05, 0.8])
 def test_the_tables_invert_iturs_own_curves(pct):
-    rain, models = itu.rain_climate(1.3, 103.8), itu._models()
+    rain, models = itu.rain_climate(1.3, 103.8), itu.itur_models()
     fade_db = models.itu530.rain_attenuation(1.3, 103.8, 0.73, 61, 0, pct, 0).value
     assert rain.time_faded_pct(fade_db, 0.73, 61, "horizontal") == pytest.approx(pct, rel=0.02)
     assert rain.time_above_pct(models.itu837.rainfall_rate(1.3, 103.8, pct).value) == pytest.approx(pct, rel=0.1)
@@ -82,3 +84,32 @@ def test_a_radio_needs_a_place(run):
         site_availability(record_of(hours_of(0.01), 10), radio=Radio())
     assert "longitude is empty" in run("availability", "--site", "jfk", "--latitude", 40).stderr
     assert "Allowed: 60 to 86 GHz" in run("availability", "--site", "jfk", "--radio-ghz", 5).stderr
+
+
+def test_the_shipped_rain_table_is_what_itur_gives():
+    rng, models = np.random.default_rng(0), itu.itur_models()
+    for latitude, longitude in [*zip(rng.uniform(-90, 90, 200), rng.uniform(-180, 180, 200), strict=True), (90, 180)]:
+        expected = models.itu837.rainfall_rate(latitude, longitude, 0.01).value
+        assert itu.rain_climate(latitude, longitude).rate_mm_h == pytest.approx(expected, abs=0.11)
+    for cell in ((41, 2), (-23, -46), (64, -148)):
+        rates = np.array([models.itu837.rainfall_rate(*cell, pct).value for pct in (1, 0.1, 0.010001, 0.001)])
+        rain = itu.RainClimate(rates[2], cell)
+        assert rain.time_above_pct(rates) == pytest.approx([1, 0.1, 0.01, 0.001], rel=0.02)
+
+
+def test_heavy_rain_counts_wherever_the_place_is_known_and_is_asked_about_where_it_is_not():
+    def judged(length_km=2.5, origin=None, **settings):
+        return site_availability(record_of(hours_of(3), [9, 10] * 13_140, origin=origin), Link(length_km), **settings)
+
+    singapore = Origin("Test", latitude=1.36, longitude=103.99)
+    assert judged(origin=singapore).verdict == judged(latitude=1.36, longitude=103.99).verdict == "fails"
+    assert judged().verdict == "unproven" and "latitude and longitude" in judged().reason
+    for result in (judged(origin=singapore, rain_peaks=False), judged(rain_peaks=False), judged(0.5)):
+        assert result.verdict == "meets" and any("are not counted" in caveat for caveat in result.caveats)
+
+
+def test_barcelona_has_one_verdict(real_data):
+    record = read_record(real_data / "weather" / "metar_barcelona.txt")
+    [link] = planned("name,length_km,weather\nA,3.5,own\n", records={"own": record}).links
+    alone = site_availability(record, Link(length_km=3.5))
+    assert (link.verdict, link.availability_pct) == (alone.verdict, alone.availability_pct) and alone.verdict == "fails"

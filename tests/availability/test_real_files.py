@@ -27,8 +27,8 @@ ANSWERS = {
 
 
 def answer(sources):
-    whole = site_availability(sources, CHECK_LINK).as_dict()
-    return {name: value for name, value in whole.items() if name not in ("record", "caveats")}
+    whole = site_availability(sources, CHECK_LINK, visibility_kind="2pct", rain_peaks=False).as_dict()
+    return {name: value for name, value in whole.items() if name not in ("record", "caveats", "assessment")}
 
 
 def lines_of(path):
@@ -87,5 +87,6 @@ def test_delhis_dust_reports(real_data, model, failures):
     delhi = read_record(real_data / "weather" / "iem_delhi.csv.gz")
     dust = delhi.conditions.has(Cause.DUST)
     # An hour each, so that hours count reports.
-    hourly = Record(3600 * dust.cumsum()[dust], delhi.conditions.take(dust), delhi.is_upper_bound[dust], delhi.origin)
-    assert site_availability(hourly, CHECK_LINK.changed(length_km=2), Models(dust_model=model)).outage_hours == failures
+    hourly = Record(3600 * dust.cumsum()[dust], delhi.conditions.take(dust), delhi.origin)
+    result = site_availability(hourly, CHECK_LINK.changed(length_km=2), Models(dust_model=model), rain_peaks=False)
+    assert result.by_physics.outage_hours == failures

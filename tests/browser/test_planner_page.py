@@ -159,7 +159,7 @@ def test_pins_compare_restore_and_download(visit, address):
 
 def test_details_and_charts_download(visit, address):
     page = visit(address + "/?visibility_km=0.3&cause=fog")
-    click(page, "Itemised budget, bit error rate and rival models")
+    click(page, "Itemised budget, bit error rate and alternative models")
     expect(page.get_by_role("row", name="Kruse")).to_be_visible()
     with page.expect_download() as download:
         click(page, "Download the whole result as JSON")

@@ -10,13 +10,13 @@ def test_json_has_the_keys_that_scripts_rely_on(run_json):
     assert result["caveats"]
     for side in ("model", "physics"):
         figures = [result[side][key] for key in ("attenuation_db_km", "margin_db", "range_km", "snr_db")]
-        assert figures == pytest.approx([10.06, -11.16, 2.23, -6.7], abs=0.2)
+        assert figures == pytest.approx([10.06, -11.71, 2.21, -7.8], abs=0.2)
 
 
 def test_the_summary_leads_with_the_verdict(run):
     output = run("plan", "--metar", "ORBI 151200Z 32025KT 2000 0800NE BLDU NSC 41/02 Q1002").stdout
-    assert output.startswith("DOWN: Dust takes")
-    assert all(words in output for words in ("Operating range", "Beam spread", "Closes at", "only 0.8 km"))
+    assert output.startswith("DOWN: The weather takes")
+    assert all(words in output for words in ("Operating range", "Geometric loss", "Closes at", "only 0.8 km"))
 
 
 def test_flags_win_over_the_file_and_the_file_over_the_preset(run_json, tmp_path):

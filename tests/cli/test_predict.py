@@ -50,11 +50,12 @@ def test_a_refusal_leaves_no_file_and_keeps_the_input(run, source, text, out, wo
 @pytest.mark.parametrize("name", ["iem_jfk.txt", "iem_delhi.csv.gz"])
 def test_real_downloads_run_whole(run_json, real_data, tmp_path, name):
     path = real_data / "weather" / name
-    summary = run_json("predict", path, "--out", tmp_path / "out.csv")
+    summary = run_json("predict", path, "--out", tmp_path / "out.csv", "--visibility-kind", "2pct")
     given = pd.read_csv(path, na_values="M", low_memory=False)
     table = pd.read_csv(tmp_path / "out.csv", low_memory=False)
     assert summary["rows"] == len(given) == len(table) == summary["predicted"] + summary["skipped"]
     assert table["skipped"].notna().equals(table["physics_db_km"].isna())
     assert table["skipped"].notna().equals(given["vsby"].isna())
     assert summary["skipped"] == given["vsby"].isna().sum()
-    assert (table["used_visibility_km"] - 1.609344 * given["vsby"]).abs().quantile(0.999) < 0.06
+    is_bound = table["caveat"].str.contains("upper bound", na=False)
+    assert (table["used_visibility_km"] - 1.609344 * given["vsby"])[~is_bound].abs().quantile(0.999) < 0.06

@@ -5,10 +5,14 @@ import shutil
 
 import pytest
 
-from fsocore import Link, load_link, open_network, open_run, open_site
+from fsocore import Link, load_link, open_network, open_run, open_site, plan_network
 from fsocore.air.study import AirStudy
+from fsocore.core.notes import Note
 from fsocore.nowcast.results import Evaluation
+from fsocore.physics.visibility import CONVENTIONS
 from fsocore.runs.store import shelved_run
+from fsocore.weather.format_1 import note_of
+from fsocore.weather.record_file import record_bytes, stored_record
 from tests.faults.stored import FORMAT_1, contents
 
 EXPECTED = json.loads((FORMAT_1 / "expected.json").read_text(encoding="utf-8"))
@@ -42,3 +46,48 @@ def test_everything_opens_whole():
     assert len(Evaluation(shelved_run("nowcast", "latest")).predictions) > 100
     air = AirStudy(shelved_run("air", "latest"))
     assert len(air.predictions) == air.manifest["test_forecasts"] and len(air.manifest["outlook"]["hours"]) == 24
+
+
+@pytest.fixture
+def airports(monkeypatch):
+    monkeypatch.setenv("FSOCORE_HOME", str(FORMAT_1 / "airports"))
+
+
+@pytest.mark.parametrize(
+    ("name", "convention"),
+    [("Logan", "asos"), ("Heathrow", "icao"), ("Typical", "asos"), ("Synop", "2pct"), ("Mast", "2pct")],
+)
+def test_a_site_gets_the_convention_that_its_origin_implies(airports, name, convention):
+    assert {CONVENTIONS[own] for own in open_site(name).conditions.convention} == {convention}
+
+
+def test_a_projects_old_default_is_no_choice(airports):
+    default, chosen = (open_network(f"airports/{name}.fsonet") for name in ("default", "mor"))
+    assert (default.visibility_kind, chosen.visibility_kind) == ("auto", "mor")
+    # It holds 400 m after sunrise, and half a mile at night.
+    assert default.records["Logan"].conditions.is_day.tolist() == [False, True, True, True, False]
+    assert (
+        plan_network(default).links[0].weather.state_hours["down"]
+        > plan_network(chosen).links[0].weather.state_hours["down"]
+    )
+
+
+def test_stored_sentences_become_notes(airports):
+    logan, mast = open_site("Logan").origin, open_site("Mast").origin
+    nil = Note("no_visibility_because", problem=Note("metar_is_nil"))
+    assert [own.reason for own in logan.skipped] == [Note("undated"), nil]
+    assert [note.code for note in mast.notes] == ["station_is", "column_not_used", "only_metres_fit", "in_some_rows"]
+    assert mast.notes[2].values == {"header": "visibility", "top": 20_000}
+    assert str(mast.notes[3]) == "In 1 row, rain_mm_h is not a number (allowed: 0 to 400 mm/h) and was left out."
+    assert mast.skipped[0].reason == Note("not_a_number", header="visibility", allowed="0 to 200000")
+    assert str(note_of("Never said by any version.")) == "Never said by any version."
+    assert stored_record(record_bytes(open_site("Mast"))).origin == mast
+
+
+def test_an_air_run_whose_sensor_had_stopped_says_so():
+    run = shelved_run("air", "latest")
+    study = AirStudy(run)
+    assert study.outlook["unread_h"] == 0
+    stopped = AirStudy(run)
+    stopped.manifest["data"]["notes"].append("The last reading of 'pm' is 1,200 hours before the table's end.")
+    assert stopped.outlook["unread_h"] == 1200

@@ -9,7 +9,7 @@ from fsocore import FsoError, Link, preset_link
 from fsocore.link.budget import budget, range_km, snr_db
 from fsocore.link.presets import PRESET, PRESET_LABELS, matching_preset
 from fsocore.physics.beam import diffraction_limit_mrad
-from fsocore.physics.scintillation import scintillation_index
+from fsocore.physics.scintillation import PLANE, SPHERICAL, scintillation_index
 from tests.strategies import links, log_floats
 
 attenuations = log_floats(0.07, 900)
@@ -35,15 +35,16 @@ def test_the_margin_is_zero_at_the_operating_range(link, attenuation_db_km):
         assert budget(link, attenuation_db_km, length_km=np.array(1e-4)).margin_db < 0
 
 
+@pytest.mark.parametrize(("wave", "a", "b", "c"), [(PLANE, 1.23, 0.65, 1.11), (SPHERICAL, 0.5, 0.18, 0.56)])
 @given(log_floats(0.01, 200), log_floats(0.1, 200))
-def test_scintillation_is_the_running_peak_of_the_formula(length_km, aperture_cm):
+def test_scintillation_is_the_running_peak_of_the_formula(wave, a, b, c, length_km, aperture_cm):
     cn2 = np.geomspace(1e-17, 1e-11, 4000)
     k, length_m = 2 * math.pi / 1550e-9, 1000 * length_km
-    s, d2 = 1.23 * cn2 * k ** (7 / 6) * length_m ** (11 / 6), k * (aperture_cm / 100) ** 2 / (4 * length_m)
-    x = 0.49 * s / (1 + 0.65 * d2 + 1.11 * s**1.2) ** (7 / 6)
+    s, d2 = a * cn2 * k ** (7 / 6) * length_m ** (11 / 6), k * (aperture_cm / 100) ** 2 / (4 * length_m)
+    x = 0.49 * s / (1 + b * d2 + c * s**1.2) ** (7 / 6)
     y = 0.51 * s * (1 + 0.69 * s**1.2) ** (-5 / 6) / (1 + 0.9 * d2 + 0.62 * d2 * s**1.2)
     held = np.maximum.accumulate(np.expm1(x + y))
-    assert scintillation_index(cn2, length_km, 1550, aperture_cm) == pytest.approx(held, rel=1e-4)
+    assert scintillation_index(cn2, length_km, 1550, aperture_cm, wave) == pytest.approx(held, rel=1e-4)
 
 
 @pytest.mark.parametrize("sensitivity_dbm", [-20, -30, -60])

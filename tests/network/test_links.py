@@ -6,7 +6,9 @@ from fsocore import FsoError, Link, Radio, keep_site, open_site, preset_link, si
 from fsocore.errors import NetworkError
 from fsocore.network.examples import example
 from fsocore.network.links import route_between
+from fsocore.network.project import Profile
 from fsocore.network.result import plan_network
+from fsocore.weather.record import Origin
 from tests.availability.records import hours_of, record_of
 from tests.network.networks import ENDS, planned
 from tests.weather.archives import ARCHIVES
@@ -47,7 +49,11 @@ def test_weather_files_are_found_beside_the_table(run_json, tmp_path):
         run_json("availability", tmp_path / "wx/bos.csv")["availability_pct"],
         False,
     )
-    assert (short["availability_pct"], short["meets_target"], short["verdict"]) == (100, None, "unproven")
+    assert (short["availability_pct"], short["meets_target"], short["verdict"]) == (
+        pytest.approx(100),
+        None,
+        "unproven",
+    )
 
 
 def test_an_uploaded_table_reads_no_path(tmp_path, monkeypatch):
@@ -167,3 +173,25 @@ def test_coordinates_with_compass_points_and_placeholders_for_sites():
     [link] = planned("name;lat1;lon1;lat2;lon2;a_site;target_pct\nA;40,7 N;74°W;40.71N;74 w;-;99,999\n").links
     assert (link.planned.route.ends, link.planned.target_pct) == (((40.7, -74), (40.71, -74)), 99.999)
     assert link.planned.sites[0] == "40.70000, -74.00000"
+
+
+def test_the_headline_counts_marginal_links_apart():
+    network = planned("name,length_km,weather,target_pct\nA,0.2,lga,95\nB,0.8,lga,99.4\nC,3,lga,99.9\n")
+    assert [link.verdict for link in network.links] == ["meets", "marginal", "fails"]
+    assert network.summary.startswith("1 of 3 links meets its target. 1 is marginal.")
+
+
+def test_a_links_height_is_that_of_its_higher_end_above_the_station():
+    record = record_of(
+        hours_of(3), [9, 10] * 13_140, origin=Origin("Test", elevation_m=100), ceiling_m=[90, 900] * 13_140
+    )
+    table = "name,length_km,weather,a_height_m,b_height_m\nLow,0.5,own,20,80\nHigh,0.5,own,20,95\nHill,0.5,own,20,20\n"
+    network = planned(table, records={"own": record}, profiles={"Hill": Profile((0, 0.5), (120, 180), (), ())})
+    assert [(link.planned.link.height_m, link.availability_pct) for link in network.links] == [
+        (80, 100),
+        (95, 50),
+        (100, 50),
+    ]
+    unknown = planned(table, records={"own": record_of(hours_of(3), [9, 10] * 13_140)})
+    assert [link.verdict for link in unknown.links] == ["marginal", "marginal", "meets"]
+    assert "no cloud ceilings" in unknown.links[0].reason

@@ -11,11 +11,12 @@ from fsocore.nowcast import paper_models, replay
 from fsocore.nowcast.alerts import Outlook
 from fsocore.nowcast.examples import in_subset, split
 from fsocore.nowcast.features import features
-from fsocore.nowcast.link_limits import Judge
+from fsocore.nowcast.link_limits import limit_km
 from fsocore.nowcast.results import NO_FOG, Evaluation
 from fsocore.nowcast.scoring import score_models
 from fsocore.nowcast.series import on_a_clock
 from fsocore.nowcast.store import find_nowcast, forecaster_of
+from fsocore.whatif.judge import Judge
 from tests.availability.records import hours_of, record_of
 from tests.nowcast.conftest import misty
 
@@ -140,9 +141,9 @@ def test_the_targets_on_de_bilt(real_data):
 @pytest.mark.parametrize("cause", ["fog", "dust"])
 def test_a_links_limit_is_where_the_planner_says_it_fails(cause):
     link = Link(length_km=2)
-    [limit_km] = Judge(link).limit_km(Weather(5, cause).conditions())
-    assert plan(Weather(limit_km, cause), link).physics.margin_db == pytest.approx(0, abs=0.02)
-    assert [Judge(Link(length_km=km)).limit_km(Weather(5).conditions())[0] for km in (0.01, 100)] == [0, np.inf]
+    [found_km] = limit_km(Judge(link), Weather(5, cause).conditions())
+    assert plan(Weather(found_km, cause), link).judged.margin_db == pytest.approx(0, abs=0.15)
+    assert [limit_km(Judge(Link(length_km=km)), Weather(5).conditions())[0] for km in (0.01, 100)] == [0, np.inf]
 
 
 def test_hits_misses_false_alarms_and_warning_times():

@@ -5,7 +5,9 @@ import pandas as pd
 import pytest
 
 from fsocore import FsoError, Link, keep_site, open_site, predict_nowcast, read_record
-from fsocore.nowcast.link_limits import Judge
+from fsocore.nowcast.evaluation import is_run_of
+from fsocore.nowcast.store import find_nowcast
+from fsocore.whatif.judge import Judge
 from tests.availability.records import record_of
 from tests.nowcast.conftest import misty
 
@@ -80,7 +82,7 @@ def test_a_metars_trend_and_wind_direction_reach_a_kept_site(empty_home):
     [
         (0.03, False, 0.2, True),
         (0.3, True, 0.2, True),
-        (0, True, 0.01, True),
+        (0, True, 0.1, True),
         (40, False, 12, False),
         (12, False, 14, True),
     ],
@@ -95,3 +97,19 @@ def test_steady_weather_beyond_the_models_knowledge_is_taken_to_last(
     assert result.is_down_now == is_down == (result.outage_probability > 0.7)
     assert result.interval_km[1] == 10 if visibility_km > 1 else result.visibility_km < 1
     assert any("wind_m_s, which the latest reports lack" in caveat for caveat in result.caveats)
+
+
+@pytest.mark.parametrize("year", [2072, 2024])
+def test_a_mistyped_date_does_not_become_the_last_report(evaluated, year):
+    times = pd.date_range(end="2021-04-01 04:00", periods=40, freq="10min")
+    table = pd.DataFrame({"time": times, "visibility_km": [12.0] * 20 + [0.2] * 20})
+    table.loc[3, "time"] = times[3].replace(year=year)
+    result = predict_nowcast(table, Link(length_km=1), model=evaluated.run.id)
+    assert (result.observed_at, result.state) == ("2021-04-01T04:00:00", "down") and result.outage_probability > 0.7
+    assert any("Left out 1 row dated in the future, or long after" in caveat for caveat in result.caveats)
+
+
+def test_a_run_belongs_to_what_a_file_holds_and_not_to_its_name(evaluated):
+    assert misty(seed=1).origin.name == misty().origin.name
+    assert is_run_of(misty(), evaluated.run) and not is_run_of(misty(seed=1), evaluated.run)
+    assert is_run_of(open_site("jfk"), find_nowcast("jfk"))

@@ -23,6 +23,11 @@ def attenuation_db_km(visibility_km=math.inf, **weather):
     return losses(resolved, 1550).total_db_km[0] - GAS_DB_KM
 
 
+def green_db_km(visibility_km, kind, light="night"):
+    reported = Conditions.of(visibility_km=visibility_km, is_day=light == "day")
+    return fog.CONTRAST_LOSS_DB / resolve(reported, 550, kind).visibility_km[0]
+
+
 def gain_dbi(aperture_cm):
     """An aperture's gain is 16/θ² of its diffraction-limited beam."""
     return 10 * math.log10(0.7 * 16 / (beam.diffraction_limit_mrad(1550, aperture_cm) / 1000) ** 2)
@@ -37,8 +42,10 @@ QUANTITIES = {
     "margin_db": lambda **weather: budget(REFERENCE_LINK, attenuation_db_km(**weather)).margin_db,
     "range_km": lambda **weather: range_km(REFERENCE_LINK, attenuation_db_km(**weather)),
     "rytov_variance": lambda cn2: scintillation.rytov_variance(cn2, 1.5, 1550),
-    "scintillation_index": lambda cn2: scintillation.scintillation_index(cn2, 1.5, 1550, 20),
-    "fade_db": lambda cn2: budget(REFERENCE_LINK.changed(cn2=cn2), 0).scintillation_db,
+    "scintillation_index": lambda cn2: scintillation.scintillation_index(cn2, 1.5, 1550, 20, scintillation.PLANE),
+    "plane_wave_fade_db": lambda cn2: scintillation.fade_db(cn2, 1.5, 1550, 20, (scintillation.PLANE,)),
+    "reserve_db": lambda cn2: budget(Link(cn2=cn2), 0).scintillation_db,
+    "green_db_km": green_db_km,
     "dust_db_km_per_mg_m3": lambda wavelength_nm: dust.mie_db_km(1, wavelength_nm),
     "default_margin_db": lambda **weather: plan(Weather(**weather)).physics.margin_db,
     "visibility_per_mor": lambda: resolve(Conditions.of(visibility_km=1), 1550, "mor").visibility_km[0],

@@ -3,10 +3,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fsocore.physics.attenuation import Models, losses, rivals_db_km
+from fsocore import Link
+from fsocore.physics.attenuation import Models, losses
 from fsocore.physics.causes import may_be_dust, resolve
 from fsocore.physics.conditions import Cause, Conditions
 from fsocore.quantities import WEATHER
+from fsocore.whatif.judge import Judge
 from tests.strategies import weathers
 
 wavelengths = st.floats(780, 1600)
@@ -49,6 +51,9 @@ def test_visibility_already_includes_the_rain():
         (Cause.LIGHT_RAIN, 2, "rain_mm_h", 2.5),
         (Cause.MODERATE_RAIN, 16, "rain_mm_h", 2.5),
         (Cause.HEAVY_RAIN, 0.2, "rain_mm_h", 50),
+        (Cause.LIGHT_DRIZZLE, 2, "rain_mm_h", 0.3),
+        (Cause.MODERATE_DRIZZLE, 50, "rain_mm_h", 0.3),
+        (Cause.HEAVY_DRIZZLE, 0.5, "rain_mm_h", 1),
         (Cause.SNOW, 0.02, "snow_mm_h", 15),
         (Cause.FOG, 2, "dust_mg_m3", 0),
     ],
@@ -82,7 +87,7 @@ def test_haze_may_be_dust_unless_humid_or_named():
     assert may_be_dust(weather).tolist() == [True, True, False, False]
 
 
-def test_a_rival_fog_model_replaces_only_the_residual():
+def test_an_alternative_fog_model_replaces_only_the_residual():
     terms = losses(resolved(visibility_km=0.5, rain_mm_h=25), 1550, Models("naboulsi-advection"))
     residual_visibility_km = 16.99 / (33.98 - 10.259)
     assert terms.total_db_km[0] == pytest.approx(0.07 + 10.259 + 17.4354 / residual_visibility_km, abs=2e-3)
@@ -100,5 +105,37 @@ def test_a_rival_fog_model_replaces_only_the_residual():
         (Cause.DUST, 2, 850, set()),
     ],
 )
-def test_rivals_count_only_within_their_validity(cause, visibility_km, wavelength_nm, expected):
-    assert set(dict(rivals_db_km(resolved(cause, visibility_km=visibility_km), wavelength_nm))) == expected
+def test_alternatives_count_only_within_their_validity(cause, visibility_km, wavelength_nm, expected):
+    loss = Judge(Link(wavelength_nm=wavelength_nm)).path_loss(Conditions.of(cause, visibility_km=visibility_km))
+    assert set(loss.other_models_db_km) == expected
+
+
+def test_what_a_snow_rate_leaves_unexplained_is_snow_unless_fog_is_named():
+    terms = losses(resolved([Cause.UNKNOWN, Cause.FOG], visibility_km=1, snow_mm_h=1, temperature_c=-5), 1550)
+    assert terms.snow_db_km == pytest.approx([16.99, 5.580], abs=1e-3)
+    assert terms.fog_db_km == pytest.approx([0, (16.99 - 5.580) * (1550 / 550) ** -0.5], abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("visibility_km", "surface_km", "ceiling_m", "height_m", "expected_km"),
+    [
+        (0.4, 3, np.nan, None, 0.4),
+        (0.4, 3, np.nan, 29, 3),
+        (0.4, 3, np.nan, 30, 0.4),
+        (3, 0.4, np.nan, 80, 0.4),
+        (8, np.nan, 90, 89, 8),
+        (8, np.nan, 90, 90, 0.1),
+        (0.05, np.nan, 90, 200, 0.05),
+        (8, np.nan, 90, None, 8),
+    ],
+)
+def test_the_beams_height_chooses_its_visibility(visibility_km, surface_km, ceiling_m, height_m, expected_km):
+    reported = Conditions.of(visibility_km=visibility_km, surface_km=surface_km, ceiling_m=ceiling_m)
+    assert resolve(reported, 1550, height_m=height_m).visibility_km[0] == expected_km
+
+
+def test_cloud_is_not_taken_for_more_of_the_snow_below_it():
+    reported = Conditions.of(Cause.SNOW, visibility_km=3, ceiling_m=60)
+    below, inside = (resolve(reported, 1550, height_m=height_m) for height_m in (40, 80))
+    assert inside.snow_mm_h == below.snow_mm_h
+    assert losses(inside, 1550).total_db_km == pytest.approx(169.97)

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from fsocore.physics import dust, fog, mie, precipitation
+from tests.physics.measured import MEASURED, RATIOS
 from tests.physics.reference import CASES, compute
 
 
@@ -21,7 +22,7 @@ def test_reference_value(case):
         (dust.esmail_db_km(2), 25.114),
     ],
 )
-def test_rival_formulas(computed, by_calculator):
+def test_alternative_formulas(computed, by_calculator):
     assert computed == pytest.approx(by_calculator, abs=1e-3)
 
 
@@ -35,3 +36,11 @@ def test_esmail_is_two_and_a_half_to_three_times_mie():
     visibility_km = np.array([0.05, 5])
     by_mie = dust.mie_db_km(16.99 / visibility_km / dust.mie_db_km(1, 550), 1550)
     assert dust.esmail_db_km(visibility_km) / by_mie == pytest.approx([3, 2.4], abs=0.05)
+
+
+@pytest.mark.parametrize("case", MEASURED, ids=lambda case: case["name"])
+def test_against_measurements(real_data, case):
+    ratios = np.asarray(RATIOS[case["name"]](real_data / "measured"))
+    ratios = ratios[np.isfinite(ratios)]
+    assert float(case["least"]) <= np.median(ratios) <= float(case["most"])
+    assert (len(ratios), f"{np.median(ratios):.2f}") == (int(case["rows"]), case["ratio"]), "the docs show these"

@@ -3,11 +3,14 @@
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
 
 from fsocore import FsoError, Link, Weather, open_run, plan, predict
 from fsocore.learn.stored_model import why_not_in_planner
+from fsocore.whatif.planner import plan_scenario
 from fsocore.whatif.scenario import Scenario, scenario_from_query
 from fsocore.whatif.why import why
+from tests.strategies import log_floats
 from tests.study.logs import kim_db_km
 
 
@@ -20,7 +23,7 @@ def test_a_site_that_is_worse_than_the_physics_takes_the_link_down(site):
     weather, link = Weather(1.7, "fog"), Link(required_margin_db=1)
     result = plan(weather, link, model=site)
     assert result.model.attenuation_db_km == pytest.approx(0.07 + 1.5 * kim_db_km(np.array(1.7)), rel=0.01)
-    assert plan(weather, link).verdict == "up" and result.verdict == "down" and not result.distrust
+    assert plan(weather, link).verdict == "up" and result.verdict == "down" and not result.point.learned_notes
     assert result.interval_db_km[0] < result.model.attenuation_db_km < result.interval_db_km[1]
     assert plan(Weather(10, "fog"), model=site).headroom.fails_at_visibility_km > 1.7
 
@@ -34,26 +37,32 @@ def test_a_site_that_is_worse_than_the_physics_takes_the_link_down(site):
         (Weather(2.5, "fog"), Link(wavelength_nm=850, length_km=2.5), "Wavelength"),
     ],
 )
-def test_outside_its_range_the_verdict_follows_the_physics(site, weather, link, named):
+def test_outside_its_range_the_model_keeps_what_it_learned(site, weather, link, named):
     result = plan(weather, link, model=site)
-    assert result.trial.binding_db_km == result.physics.attenuation_db_km != result.model.attenuation_db_km
-    assert any(
-        caveat.startswith(f"{named} is outside") and "follows the physics" in caveat for caveat in result.caveats
-    )
+    assert result.judged is result.model
+    assert result.model.attenuation_db_km > 1.2 * result.physics.attenuation_db_km
+    assert any(caveat.startswith(f"{named} is outside") for caveat in result.caveats)
 
 
-def test_worse_weather_than_the_model_knows_does_not_bring_a_failed_link_up(site):
-    link = Link(required_margin_db=1)
-    rainy = Weather(1.7, "fog", rain_mm_h=0.01)
-    assert plan(rainy, link).verdict == "up"
-    result = plan(rainy, link, model=site)
-    assert result.verdict == "marginal" and "in milder weather" in result.reason
-    assert plan(Weather(1.7, "fog", temperature_c=35), link, model=site).verdict == "up"
+@pytest.mark.parametrize(
+    ("edge", "beyond"),
+    [
+        ({"temperature_c": 20}, {"temperature_c": 23}),
+        ({"wavelength_nm": 1550}, {"wavelength_nm": 1560}),
+        ({"rain_mm_h": 0}, {"rain_mm_h": 0.01}),
+        ({"visibility_km": 0.3}, {"visibility_km": 0.1}),
+    ],
+)
+@given(log_floats(0.3, 20))
+def test_leaving_the_logs_range_never_lowers_the_loss(site_study, edge, beyond, visibility_km):
+    scenario = Scenario(Weather(visibility_km, "fog"), model=f"{site_study.run.id}/best")
+    at_edge, outside = (plan_scenario(scenario.changed(**own)).model.attenuation_db_km for own in (edge, beyond))
+    assert outside >= at_edge
 
 
 def test_a_model_of_the_papers_data_never_decides():
     result = plan(Weather(2, "dust"), model="paper/rf")
-    assert result.trial.binding_db_km == result.physics.attenuation_db_km < result.model.attenuation_db_km
+    assert result.judged.attenuation_db_km == result.physics.attenuation_db_km < result.model.attenuation_db_km
     assert "not for planning" in " ".join(result.caveats)
 
 

@@ -23,11 +23,11 @@ def widget(widgets, label):
 def test_it_opens_on_a_finished_example():
     page = open_page()
     assert page.success[0].value.startswith("**UP.**")
-    assert [metric.delta for metric in page.metric] == [
-        "physics 0.262 dB/km",
-        "physics 12.9 km",
-        "physics 49.6 dB",
-        "physics +18.3 dB",
+    assert [(metric.value, metric.delta.partition(" · ")[2]) for metric in page.metric] == [
+        ("0.262 dB/km", "physics 0.262"),
+        ("10.4 km", "physics 10.4"),
+        ("48.9 dB", "physics 48.9"),
+        ("+17.7 dB", "physics +17.7"),
     ]
     assert "not from field measurements" in page.caption[0].value
 

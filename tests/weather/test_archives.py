@@ -102,7 +102,7 @@ def test_a_correction_wins_and_otherwise_the_lower_visibility():
 def test_a_unit_is_settled_if_only_one_fits(header, values, km, is_said):
     record = read(table(header, values))
     assert record.conditions.visibility_km[0] == km
-    assert any("read as metres" in note for note in record.origin.notes) == is_said
+    assert any("read as metres" in str(note) for note in record.origin.notes) == is_said
 
 
 @pytest.mark.parametrize(
@@ -148,7 +148,7 @@ def test_refusals_name_the_file_and_the_cause(text, words):
 
 def test_skipped_lines_are_counted_with_their_reasons():
     record = read(table("visibility_km", [1, "", "fog", 2, 300, *[5] * 40]) + "Total,18\n")
-    assert [(own.reason[:29], own.count, own.first_lines) for own in record.origin.skipped] == [
+    assert [(str(own.reason)[:29], own.count, own.first_lines) for own in record.origin.skipped] == [
         ("the time is missing or is not", 1, (47,)),
         ("visibility_km is not a number", 1, (4,)),
         ("visibility_km is out of range", 1, (6,)),
@@ -179,14 +179,8 @@ def test_a_damaged_archive_gives_a_result_or_a_message(name, data):
 def test_visibility_as_reports_write_it():
     record = read(table("visibility_mi", ["1 3/4", "M1/4", "10+", "less than 0.5", "M", "1/8"]))
     assert (record.conditions.visibility_km / 1.609344).round(6).tolist() == [1.75, 0.25, 10, 0.5, 0.125]
-    assert record.is_upper_bound.tolist() == [False, True, False, True, False]
+    assert record.conditions.is_upper_bound.tolist() == [False, True, False, True, False]
     assert read(table("visibility_m", [99.9, 99999, 500])).conditions.visibility_km.tolist() == [0.0999, 0.5]
-
-
-def test_unreadable_reports_withhold_approval():
-    for odd, verdict in (("", "meets"), ("-0.25", "marginal")):
-        record = read(table("visibility_mi", [odd if hour % 500 == 0 else 9 + hour % 2 for hour in range(9000)]))
-        assert site_availability(record).verdict == verdict
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from metar import Metar as SecondOpinion
 
 from fsocore import FsoError, plan, predict, weather_from_metar
-from fsocore.physics.conditions import Cause
+from fsocore.physics.conditions import THICK_FOG, Cause
 from fsocore.weather.metar import parse_metar
 
 MILE = 1.609344
@@ -77,7 +77,9 @@ def test_missing_visibility_never_becomes_clear_air(text, reason):
         ("VCFG", Cause.UNKNOWN),
         ("HZ", Cause.UNKNOWN),
         ("RERA", Cause.UNKNOWN),
-        ("FZFG", Cause.FOG),
+        ("FZFG", THICK_FOG),
+        ("BCFG", Cause.FOG),
+        ("-DZ", Cause.LIGHT_DRIZZLE),
         ("-SHRA BR", Cause.LIGHT_RAIN | Cause.FOG),
         ("- RA", Cause.LIGHT_RAIN),
         ("+TSRA", Cause.HEAVY_RAIN),

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from fsocore import FsoError
-from fsocore.physics.conditions import Cause
+from fsocore.core.notes import texts
+from fsocore.physics.conditions import THICK_FOG, Cause
 from fsocore.weather.rows import read_weather
 from fsocore.weather.sites import NEW_YORK, open_site
 from fsocore.weather.worst_reports import time_label, weather_at, worst_reports
@@ -27,14 +28,14 @@ def test_an_iem_download():
     rows = read(IEM)
     weather = rows.conditions
     np.testing.assert_allclose(weather.visibility_km, [1, np.nan, 3.218688, np.nan, np.nan, 0.402336])
-    assert rows.skipped.counts(once_a_row=True) == {
+    assert {str(note): count for note, count in rows.skipped.counts(once_a_row=True).items()} == {
         "no visibility: the METAR marks visibility as missing": 1,
         "no visibility": 2,
     }
-    assert weather.causes[[0, 2, 5]].tolist() == [Cause.SNOW, Cause.HEAVY_RAIN | Cause.FOG, Cause.FOG]
+    assert weather.causes[[0, 2, 5]].tolist() == [Cause.SNOW, Cause.HEAVY_RAIN | Cause.FOG, THICK_FOG]
     assert weather.temperature_c[[0, 2, 5]].tolist() == [0, 10, 5]
     assert (weather.wind_m_s[0], weather.pressure_hpa[0]) == pytest.approx((5.144, 1013.2), abs=0.01)
-    assert rows.is_upper_bound.tolist() == [False] * 5 + [True]
+    assert rows.conditions.is_upper_bound.tolist() == [False] * 5 + [True]
     assert weather.month[0] == 2
     assert np.isnan(weather.rain_mm_h).all(), "p01i is a running total, not a rate"
 
@@ -101,7 +102,7 @@ def test_amounts_under_a_loggers_names():
     weather = rows.conditions
     assert (weather.rain_mm_h[0], weather.snow_mm_h[0], weather.dust_mg_m3[0]) == (1, 2, 3)
     assert not rows.skipped.any.any()
-    assert read("visibility_km,rain_gauge,snowdepth,terrain_height\n9,1,2,3").caveats == [
+    assert texts(read("visibility_km,rain_gauge,snowdepth,terrain_height\n9,1,2,3").caveats) == [
         "Column 'rain_gauge' was not used. If it holds the amount of rain, give it a name such as rain_mm_h."
     ]
 
@@ -115,7 +116,7 @@ def test_causes_in_words():
 def test_bounds_and_missing_value_codes():
     rows = read("visibility_m\n<50\n> 10000\n99999\n-9999\n")
     np.testing.assert_array_equal(rows.conditions.visibility_km, [0.05, 10, np.nan, np.nan])
-    assert rows.is_upper_bound.tolist() == [True, False, False, False]
+    assert rows.conditions.is_upper_bound.tolist() == [True, False, False, False]
     assert rows.skipped.texts()[3] == "visibility_m is out of range (allowed: 0 to 200000): '-9999'"
 
 
@@ -133,7 +134,7 @@ def test_a_total_row_is_not_an_observation():
 def test_ambiguous_dates_are_named_and_not_guessed():
     rows = read("time,visibility_km\n01/02/2024,3\n")
     assert np.isnan(rows.conditions.month[0])
-    assert "'01/02/2024' could be day first or month first" in rows.caveats[0]
+    assert "'01/02/2024' could be day first or month first" in str(rows.caveats[0])
 
 
 def test_the_built_in_record():
@@ -141,4 +142,4 @@ def test_the_built_in_record():
     jfk = open_site("jfk")
     worst = worst_reports(jfk, 1550)
     assert time_label(jfk, worst[0]) == "30 Jan 2013, 04:00"
-    assert {weather_at(jfk, row, 1550).cause for row in worst} >= {"rain", "snow"}
+    assert {weather_at(jfk, row).cause for row in worst} >= {"rain", "snow"}

@@ -23,7 +23,7 @@ def test_a_kept_site_opens_whole(name, empty_home):
         record.origin.files,
     )
     np.testing.assert_equal(vars(again.conditions), vars(record.conditions))
-    np.testing.assert_equal((again.times_s, again.is_upper_bound), (record.times_s, record.is_upper_bound))
+    np.testing.assert_equal(again.times_s, record.times_s)
 
 
 def test_sites_from_the_command_line(run, run_json, tmp_path):

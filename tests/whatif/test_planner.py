@@ -19,22 +19,22 @@ from tests.strategies import links, weathers
 @pytest.mark.parametrize(
     ("weather", "link", "verdict", "words"),
     [
-        (weather_from_metar("ORBI 151200Z 32025KT 2000 BLDU NSC 41/02 Q1002"), Link(), "down", "Dust takes"),
+        (weather_from_metar("ORBI 151200Z 32025KT 2000 BLDU NSC 41/02 Q1002"), Link(), "down", "(dust 30.0 dB)"),
         (Weather(2), Link(), "marginal", "if the haze is dust"),
         (Weather(2, "haze"), Link(), "marginal", "if the haze is dust"),
         (Weather(2, "dust", dust_mg_m3=0), Link(), "marginal", "if the haze is dust"),
         (Weather(2, "rain", rain_mm_h=0), Link(), "marginal", "if the haze is dust"),
         (weather_from_metar("ORBI 151200Z 32025KT 2500 -RA HZ 35/05 Q1002"), Link(), "marginal", "is dust"),
-        (weather_from_metar("ORBI 151200Z 32025KT 2500 -RA 15/14 Q1002"), Link(), "up", "no rival model"),
-        (Weather(2, "fog"), Link(), "up", "no rival model"),
-        (Weather(2, humidity_pct=90), Link(), "up", "no rival model"),
+        (weather_from_metar("ORBI 151200Z 32025KT 2500 -RA 15/14 Q1002"), Link(), "up", "no alternative model"),
+        (Weather(2, "fog"), Link(), "up", "no alternative model"),
+        (Weather(2, humidity_pct=90), Link(), "up", "no alternative model"),
         (Weather(1.7, "fog"), Link(), "marginal", "less than the 3.0 dB required"),
         (Weather(5, "dust"), Link(), "marginal", "Esmail"),
         (Weather(0.9, "fog"), Link(length_km=1.6), "marginal", "Al Naboulsi"),
         (Weather(30), Link(length_km=60), "down", "before any weather"),
-        (Weather(0.4, "fog"), Link(length_km=0.5), "up", "no rival model"),
+        (Weather(0.4, "fog"), Link(length_km=0.5), "up", "no alternative model"),
         (Weather(0.4, "fog", visibility_is_upper_bound=True), Link(length_km=0.5), "down", "only says"),
-        (Weather(0.4, "fog", visibility_is_upper_bound=True), Link(length_km=0.03), "up", "no rival model"),
+        (Weather(0.4, "fog", visibility_is_upper_bound=True), Link(length_km=0.03), "up", "no alternative model"),
     ],
 )
 def test_verdicts(weather, link, verdict, words):
@@ -63,7 +63,7 @@ def test_beyond_the_forests_range_the_physics_decides():
 def test_visibility_under_the_floor_is_computed_at_the_floor():
     result = plan(Weather(0))
     assert result.physics.attenuation_db_km == pytest.approx(16.99 / 0.02 + 0.07)
-    assert any("computed as 0.02" in caveat for caveat in result.caveats)
+    assert any("computed as 20 m" in caveat for caveat in result.caveats)
 
 
 def test_every_result_states_the_visibility_convention():
@@ -73,7 +73,7 @@ def test_every_result_states_the_visibility_convention():
     assert mor.physics.attenuation_db_km == pytest.approx(56.63 / 1.306 + 0.07, abs=0.01)
 
 
-def test_a_chosen_rival_moves_the_physics_but_cannot_approve_what_the_forest_fails():
+def test_a_chosen_alternative_moves_the_physics_but_cannot_approve_what_the_forest_fails():
     result = plan(Weather(0.5, "fog"), Link(length_km=1.1), Models(fog_model="kruse"))
     assert result.physics.margin_db > 3
     assert result.verdict == "down"
