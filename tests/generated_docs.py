@@ -105,7 +105,8 @@ def inputs():
         "## Link",
         table([["Key", "Default", "Allowed", "Meaning"], *link_rows]),
         "## Presets",
-        "Generic terminals, not products. On the page, a preset keeps the length, height, windows, Cn² and required margin.",
+        "Generic terminals, not products. On the page, a preset keeps the length, height, windows, Cn² and "
+        "required margin.",
         table([["`--preset`", "Terminal", "Differences from the defaults"], *preset_rows]),
         "## Radio and path",
         "For a [backup radio](availability.md#heavy-rain-and-a-backup-radio), and for a [network](network.md).",

@@ -249,7 +249,9 @@ class Figures:
 
     def goal(self, target_pct: float) -> Goal:
         length_km, margin_db = self.downtime.longest_km(target_pct), self.downtime.extra_margin_db(target_pct)
-        is_supported = not self.quality.shortfall and self.observed_hours >= self.hours_needed(target_pct)
+        doubted_h = sum(defect.note.values["hours"] for defect in climate_of(self.record).defects)
+        is_sound = not self.quality.shortfall and doubted_h <= allowed_hours(self.observed_hours, target_pct)
+        is_supported = is_sound and self.observed_hours >= self.hours_needed(target_pct)
         return Goal(target_pct, length_km, margin_db, is_supported)
 
     def hours_needed(self, target_pct: float) -> float:

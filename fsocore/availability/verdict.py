@@ -30,7 +30,7 @@ def assess(figures: Figures, wants_rain_peaks: bool) -> Assessment:
     findings = {
         "link": link_notes(figures.link),
         "record": tuple(_record_notes(figures, is_short)),
-        "rain": (_rain_note(figures, wants_rain_peaks and not is_short),),
+        "rain": (_rain_note(figures, wants_rain_peaks, is_short),),
         "target": (Note("target_missed", target_pct=figures.target_pct),) if is_short else (),
     }
     return Assessment(PERIOD, findings if is_short else findings | {"alternatives": tuple(_doubts(figures))})
@@ -68,14 +68,16 @@ def _with_defects_as_fog(figures: Figures) -> tuple[float, float]:
     return figures.outage_hours + hidden_h, figures.observed_hours + gap_h
 
 
-def _rain_note(figures: Figures, needs_place: bool) -> Note:
+def _rain_note(figures: Figures, is_wanted: bool, is_short: bool) -> Note:
     if rain := figures.hop.rain:
         return Note("rain_peaks_counted", rate_mm_h=rain.rate_mm_h)
-    if needs_place and not climate_of(figures.record).has_rain_rates:
+    if not is_wanted:
+        return Note("rain_peaks_off")
+    if not is_short and not climate_of(figures.record).has_rain_rates:
         wettest = Downtime(replace(figures.hop, rain=_WETTEST), figures.losses.expected)
         if not figures.reaches_target(hours := wettest.hours(wettest.limits())):
             return Note("rain_needs_place", pct=figures.up_pct(hours))
-    return Note("rain_peaks_not_counted")
+    return Note("rain_peaks_without_place")
 
 
 def _doubts(figures: Figures) -> list[Note]:

@@ -50,7 +50,8 @@ class Note:
         return messages()[self.code][0]
 
     def __str__(self) -> str:
-        return _Wording().vformat(messages()[self.code][1], (), self.values)
+        template = messages()[self.code][1]
+        return _Wording().vformat(template, (), self.values) if self.items else template
 
     def stored(self) -> dict[str, Any]:
         values = {name: value.stored() if isinstance(value, Note) else value for name, value in self.items}

@@ -15,7 +15,6 @@ from fsocore.learn.fitted import Model
 from fsocore.learn.inputs import Inputs
 from fsocore.learn.model_files import load_model
 from fsocore.learn.receiver_floor import Floor, find_floor
-from fsocore.learn.rows_file import load_rows
 from fsocore.physics.arrays import Flags, Floats, Numbers
 from fsocore.physics.attenuation import GAS_DB_KM, losses
 from fsocore.physics.conditions import Resolved
@@ -160,6 +159,8 @@ def _load(run: Run, name: str) -> StoredModel:
 
 def _floor_of(run: Run, data: Mapping[str, Any]) -> Floor | None:
     """A run from before version 0.5 did not look for a floor, but it kept the rows that show one."""
+    from fsocore.learn.rows_file import load_rows
+
     try:
         if "floor" in data or data["kind"] != "log":
             return Floor(**data["floor"]) if data.get("floor") else None

@@ -58,6 +58,14 @@ class Budget:
         return self.received_dbm - self.sensitivity_dbm
 
 
+def _one_fade_db(*turbulence: Numbers) -> Floats:
+    return _cached_fade_db(*map(float, turbulence))
+
+
+# Each check of a link, and each preset that is tried on it, asks for the same fade again.
+_cached_fade_db = lru_cache(maxsize=1 << 17)(fade_db)
+
+
 def budget(link: "Link", attenuation_db_km: Numbers, **swept: Floats) -> Budget:
     """`swept` puts an array in place of the length, power, divergence or receive aperture."""
     length_km = swept.get("length_km", link.length_km)
@@ -66,13 +74,14 @@ def budget(link: "Link", attenuation_db_km: Numbers, **swept: Floats) -> Budget:
         swept.get("divergence_mrad", link.divergence_mrad),
         diffraction_limit_mrad(link.wavelength_nm, link.tx_aperture_cm),
     )
+    turbulence = link.cn2, length_km, link.wavelength_nm, rx_aperture_cm
     return Budget(
         power_dbm=swept.get("power_dbm", link.power_dbm),
         optics_db=float(10 * np.log10(1 / (link.tx_efficiency * link.rx_efficiency))),
         window_db=link.window_loss_db,
         geometric_db=geometric_loss_db(length_km, divergence_mrad, link.tx_aperture_cm, rx_aperture_cm),
         pointing_db=link.pointing_loss_db,
-        scintillation_db=fade_db(link.cn2, length_km, link.wavelength_nm, rx_aperture_cm),
+        scintillation_db=(fade_db if np.ndim(length_km + rx_aperture_cm) else _one_fade_db)(*turbulence),
         weather_db=attenuation_db_km * length_km,
         sensitivity_dbm=link.threshold_dbm,
         measured_offset_db=link.measured_offset_db,

@@ -61,8 +61,8 @@ class LinkState:
         return Assessment(MOMENT, found)
 
     def _checks(self, **swept: Floats) -> dict[str, Iterator[tuple[Flags, Note]]]:
-        link, is_down = self.link, self.is_down(**swept)
-        limit_db_km = bearable_db_km(link, 0.0, **swept)
+        link, limit_db_km = self.link, bearable_db_km(self.link, 0.0, **swept)
+        is_down = self.expected_db_km > limit_db_km
         is_short = self.expected_db_km > bearable_db_km(link, link.required_margin_db, **swept)
         margin = (is_down, Note("no_margin")), (is_short & ~is_down, Note("short_margin", db=link.required_margin_db))
         return {

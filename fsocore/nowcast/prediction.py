@@ -107,7 +107,9 @@ def predict_nowcast(
     observed_at, valid_at = series.local(last[0] + np.array([0, series.steps_in(about["lead_min"])]))
     loss = judge.path_loss(now)
     assessment = LinkState.of(judge.link, loss).assessment()
-    notes = _notes(series, about, age_min, float(limit_km[0]), seen.now_km[0] < forecaster.densest_km, misdated)
+    notes = [Note("misdated_rows", count=misdated)] if misdated else []
+    notes += _notes(series, about, age_min, float(limit_km[0]), seen.now_km[0] < forecaster.densest_km)
+    notes += [] if _is_same_station(record, about) else [Note("another_stations_model", site=about["site"])]
     return Nowcast(
         expected_km,
         (low_km, high_km),
@@ -165,14 +167,11 @@ def _fit(record: Record, lead_min: int) -> Run:
     return run
 
 
-def _notes(
-    series: Series, about: dict[str, Any], age_min: float, limit_km: float, is_denser: bool, misdated: int
-) -> list[Note]:
+def _notes(series: Series, about: dict[str, Any], age_min: float, limit_km: float, is_denser: bool) -> list[Note]:
     origin, last = series.origin, len(series) - 1
     lacking = [name for name in about["model"]["variables"] if name != TREND and np.isnan(series.latest(name)[-1])]
     history_min = (last - series.run_start[last]) * series.step_min
     applies = {
-        Note("misdated_rows", count=misdated): misdated,
         Note("observation_is_old", hours=max(age_min, 0) / 60): age_min > about["lead_min"],
         Note("observation_in_future"): age_min < -5,
         Note("clock_taken_as_utc"): not origin.zone,
@@ -180,7 +179,6 @@ def _notes(
         Note("denser_than_learned"): is_denser,
         Note("short_history", minutes=int(history_min)): history_min < _SHORT_HISTORY_MIN,
         Note("inputs_lacking", names=", ".join(lacking)): lacking,
-        Note("another_stations_model", site=about["site"]): not _is_same_station(series.record, about),
         Note("synthetic_model"): about["kind"] == "synthetic",
     }
     return [note for note, does in applies.items() if does]

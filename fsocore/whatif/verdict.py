@@ -54,5 +54,7 @@ def _why_down(weather: Weather, state: LinkState, assessment: Assessment, causes
         key=lambda name: -parts_db[name],
     )
     spare = f"over {significant(length_km)} km, and the link has only {loss(spare_db)} to spare."
+    if len(named) == 1 and parts_db[named[0]] > spare_db:
+        return f"{lead}{named[0].capitalize()} takes {loss(parts_db[named[0]])} {spare}"
     shares = ", ".join(f"{name} {loss(parts_db[name])}" for name in named)
     return f"{lead}The weather takes {loss(total_db)}{f' ({shares})' if shares else ''} {spare}"

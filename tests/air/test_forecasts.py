@@ -5,7 +5,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import pytest
 
-from fsocore import Link, evaluate_air
+from fsocore import evaluate_air
 from fsocore.air import catalogue, sheets
 from fsocore.air.features import Features
 from fsocore.air.forecaster import forecast
@@ -16,6 +16,7 @@ from fsocore.charts import air as charts
 from fsocore.charts.sources import copula_charts, source_charts
 from fsocore.learn.scores import agreement
 from fsocore.runs.store import shelved_run
+from fsocore.whatif.judge import Judge
 from tests.air.stations import NO2, PM10, station_table
 from tests.cluster import dask_cluster
 
@@ -116,7 +117,7 @@ def test_the_shipped_example_is_current_and_its_charts_are_valid():
     assert set(study.models) == set(catalogue.MODELS), "run `make air`"
     assert manifest["outlook"]["hours"][5]["expected"] == pytest.approx(fresh.expected[-1], rel=0.02), "run `make air`"
     figures = [
-        *charts.outlook_charts(manifest["outlook"], PM10, margins_of(manifest["outlook"], Link())),
+        *charts.outlook_charts(manifest["outlook"], PM10, margins_of(study.outlook, Judge())),
         *charts.tested_charts(manifest, study.predictions),
         charts.convergence_chart("", "", manifest["sources"]["optimisers"]["copula"], "The closed form"),
         *source_charts(manifest["sources"], manifest["data"]["end"]),

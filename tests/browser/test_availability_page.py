@@ -84,4 +84,4 @@ def test_an_airport_is_found_and_downloaded(own_server, visit, iem):
     iem.faults = ["busy"]
     button(page, "Download").click()
     expect(page.get_by_text("the service is busy; trying again")).to_be_visible()
-    expect(alert(page)).to_contain_text("up 96.71% of the time")
+    expect(alert(page)).to_contain_text("up 96.64% of the time")

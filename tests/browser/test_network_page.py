@@ -35,7 +35,7 @@ def downloaded(page, label):
 
 def test_a_click_opens_a_link_and_an_edit_is_judged_saved_and_reopened(address, visit):
     page = visit(address + "/network", CHARTS)
-    expect(alerts(page).first).to_contain_text("4 of 6 links meet their target")
+    expect(alerts(page).first).to_contain_text("3 of 6 links meet their target. 1 is marginal")
     page.locator(".js-plotly-plot").first.locator(".scatterlayer .trace").last.locator(".point").first.click(force=True)
     expect(alerts(page).last).to_contain_text("MEETS. The 1.55 km link with its radio")
     expect(page.get_by_role("cell", name="80 GHz, vertical")).to_be_visible()
@@ -58,11 +58,11 @@ def test_a_click_opens_a_link_and_an_edit_is_judged_saved_and_reopened(address, 
     saved = downloaded(page, "Save project")
 
     choose(page, "Start from", "Baghdad")
-    expect(alerts(page).first).to_contain_text("Demonstration only. 3 of 5 links")
+    expect(alerts(page).first).to_contain_text("Demonstration only. 2 of 5 links")
     expect(page.get_by_role("button", name="Back to your New York")).to_be_visible()
     report = downloaded(page, "Report").decode()
     upload(page, "Open links", "saved.fsonet", saved)
-    expect(alerts(page).first).to_contain_text("4 of 6 links meet their target")
+    expect(alerts(page).first).to_contain_text("3 of 6 links meet their target. 1 is marginal")
     choose(page, "Link: choose", "Renamed")
     expect(alerts(page).last).to_contain_text("MEETS. The 1.55 km link")
     page.set_content(report)
@@ -77,7 +77,7 @@ def test_bad_rows_are_listed_names_stay_text_and_no_path_is_read(address, visit,
         [re.compile(rf"Row {at} \('{re.escape(name)}'\).*missing") for at, name in enumerate(NAMES, 2)]
     )
     upload(page, "Add weather", "bos.csv", ARCHIVES["iem"])
-    expect(alerts(page).first).to_contain_text("The weakest, =1+1, is up 74.9")
+    expect(alerts(page).first).to_contain_text("The weakest, =1+1, is up 49.9")
     expect(page.locator(".js-plotly-plot .textpoint text")).to_contain_text(NAMES[1:3])
     expect(page.get_by_test_id("stMain").locator("img, b")).to_have_count(0)
 
@@ -111,7 +111,7 @@ def test_a_link_without_weather_is_offered_the_nearest_airport(browser, visit):
 def test_the_availability_page_has_the_same_radio(address, visit):
     page = visit(address + "/availability?length_km=1.5", 7)
     page.get_by_text("Backup radio").click()
-    expect(alerts(page)).to_contain_text("MEETS. The 1.5 km link with its radio is up 99.996")
+    expect(alerts(page)).to_contain_text("MEETS. The 1.5 km link with its radio is up 99.995")
     expect(page.get_by_role("cell", name="On the backup radio")).to_be_visible()
     expect(page).to_have_url(re.compile("radio_ghz=80"))
     expect(alerts(visit(page.url, 7))).to_contain_text("with its radio")

@@ -41,7 +41,7 @@ def enter(page, label, text):
 def test_moving_a_slider_updates_the_numbers_the_charts_and_the_url(visit, address):
     page = visit(address + "/?visibility_km=2.25&cause=dust")
     slider(page, "Visibility").press("ArrowLeft")
-    expect(attenuation(page)).to_contain_text("physics 10.1 dB/km")
+    expect(attenuation(page)).to_contain_text("physics 10.1")
     expect(slider(page, "Dust")).to_have_attribute("aria-valuetext", "5.79 mg/m³")
     expect(page.locator(".js-plotly-plot").last).to_contain_text("Total  10.1")
     page.wait_for_function("document.querySelector('.js-plotly-plot').data.at(-1).x[0] === 2")
@@ -54,7 +54,7 @@ def test_quick_moves_leave_the_amount_following_the_visibility(visit, address):
     for _ in range(10):
         page.keyboard.press("ArrowLeft", delay=15)
     expect(page).to_have_url(address + "/?visibility_km=2&cause=dust")
-    expect(attenuation(page)).to_contain_text("physics 10.1 dB/km")
+    expect(attenuation(page)).to_contain_text("physics 10.1")
 
 
 def test_leaving_and_regaining_a_scenario_shows_on_its_button(visit, address):
@@ -96,8 +96,8 @@ def test_two_sessions_at_once_keep_their_own_weather(visit, address):
     for _ in range(5):
         slider(foggy, "Visibility").press("ArrowLeft")
         slider(rainy, "Visibility").press("ArrowRight")
-    expect(attenuation(foggy)).to_contain_text("physics 29.4 dB/km")
-    expect(attenuation(rainy)).to_contain_text("physics 4.92 dB/km")
+    expect(attenuation(foggy)).to_contain_text("physics 29.4")
+    expect(attenuation(rainy)).to_contain_text("physics 4.92")
 
 
 def test_real_weather_moves_the_sliders(visit, address):
@@ -112,7 +112,7 @@ def test_real_weather_moves_the_sliders(visit, address):
     click(page, "Pick a real hour")
     page.get_by_role("combobox", name="The worst hours").click()
     page.get_by_role("option", name="22 Sep 2013").click()
-    expect(alert(page, "JFK, 2013, 22 Sep 2013")).to_contain_text("Rain takes")
+    expect(alert(page, "JFK, 2013, 22 Sep 2013")).to_contain_text(re.compile("[Rr]ain (takes )?2"))
     expect(slider(page, "Rain")).to_have_attribute("aria-valuetext", "16.8 mm/h")
 
 

@@ -74,7 +74,7 @@ def test_a_log_is_mapped_trained_and_used_in_the_planner(own_server, visit, tmp_
     button(page, "Open its leaderboard").click(timeout=TRAINING_MS)
     expect(page.get_by_text("Data: *roof*.csv")).to_be_visible()
     button(page, "Use it in the planner").click()
-    expect(page.get_by_text("Attenuation, by model")).to_be_visible()
+    expect(page.get_by_text("The model is Best (ours), trained on")).to_be_visible()
     expect(page.get_by_text("Visibility is outside the range that the model was trained on")).to_be_visible()
 
     harness.go_to(page, "Training")

@@ -15,7 +15,7 @@ def test_json_has_the_keys_that_scripts_rely_on(run_json):
 
 def test_the_summary_leads_with_the_verdict(run):
     output = run("plan", "--metar", "ORBI 151200Z 32025KT 2000 0800NE BLDU NSC 41/02 Q1002").stdout
-    assert output.startswith("DOWN: The weather takes")
+    assert output.startswith("DOWN: Dust takes")
     assert all(words in output for words in ("Operating range", "Geometric loss", "Closes at", "only 0.8 km"))
 
 

@@ -94,4 +94,5 @@ def test_a_damaged_file_is_named_by_what_needs_it(home, run, damage, monkeypatch
             if (ended := run(*reader.split())).exit_code:
                 assert ended.exit_code == 2 and re.search("is damaged|cannot be loaded", ended.stderr), (path, reader)
                 refused.add((inside.parts[0], path.suffix))
-    assert refused == {*product(("runs", "nowcast"), (".json", ".npz")), ("sites", ".parquet")}
+    # This run's rows are read for the receiver's floor, which its version did not look for.
+    assert refused == {*product(("runs", "nowcast"), (".json", ".npz")), ("sites", ".parquet"), ("runs", ".parquet")}

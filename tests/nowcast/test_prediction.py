@@ -83,8 +83,8 @@ def test_a_metars_trend_and_wind_direction_reach_a_kept_site(empty_home):
         (0.03, False, 0.2, True),
         (0.3, True, 0.2, True),
         (0, True, 0.1, True),
-        (40, False, 12, False),
-        (12, False, 14, True),
+        (40, False, 10, False),
+        (12, False, 11, True),
     ],
 )
 def test_steady_weather_beyond_the_models_knowledge_is_taken_to_last(

@@ -26,7 +26,7 @@ def test_it_opens_on_a_finished_example():
     assert [(metric.value, metric.delta.partition(" · ")[2]) for metric in page.metric] == [
         ("0.262 dB/km", "physics 0.262"),
         ("10.4 km", "physics 10.4"),
-        ("48.9 dB", "physics 48.9"),
+        ("48.7 dB", "physics 48.7"),
         ("+17.7 dB", "physics +17.7"),
     ]
     assert "not from field measurements" in page.caption[0].value

@@ -24,7 +24,7 @@ def test_damage_that_hides_fog_is_named_and_not_approved(name, seed, step):
     assert judged(year).verdict == "fails"
     result = judged(damage(year))
     assert result.verdict == "unproven" and code in blocking_defects(result)
-    assert "If that time was dense fog" in result.reason
+    assert "If that time was dense fog" in result.reason and not result.goal(99.9).is_supported
 
 
 @pytest.mark.parametrize("fogs", [0, 40])

@@ -19,7 +19,7 @@ from tests.strategies import links, weathers
 @pytest.mark.parametrize(
     ("weather", "link", "verdict", "words"),
     [
-        (weather_from_metar("ORBI 151200Z 32025KT 2000 BLDU NSC 41/02 Q1002"), Link(), "down", "(dust 30.0 dB)"),
+        (weather_from_metar("ORBI 151200Z 32025KT 2000 BLDU NSC 41/02 Q1002"), Link(), "down", "Dust takes 30.0 dB"),
         (Weather(2), Link(), "marginal", "if the haze is dust"),
         (Weather(2, "haze"), Link(), "marginal", "if the haze is dust"),
         (Weather(2, "dust", dust_mg_m3=0), Link(), "marginal", "if the haze is dust"),
