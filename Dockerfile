@@ -4,7 +4,7 @@ FROM python:3.12-slim AS app
 RUN apt-get update && apt-get install -y --no-install-recommends libgomp1 && rm -rf /var/lib/apt/lists/*
 
 COPY . /src
-RUN pip install --no-cache-dir --constraint /src/requirements.txt /src \
+RUN pip install --no-cache-dir --constraint /src/requirements.txt "/src[study]" \
     && rm -rf /src \
     && useradd --create-home --uid 10001 planner
 
@@ -13,7 +13,7 @@ WORKDIR /home/planner
 ENV NUMBA_CACHE_DIR=/home/planner/.cache/numba
 ENV FSOCORE_HOME=/home/planner/data
 # Compile the kernels into the image.
-RUN mkdir "$FSOCORE_HOME" && python -m fsocore.learn.planner_forest && python -m fsocore.underwater.paths
+RUN mkdir "$FSOCORE_HOME" && python -m fsocore.ml.planner_forest && python -m fsocore.underwater.simulation
 
 EXPOSE 8501
 HEALTHCHECK --interval=30s --timeout=5s --start-period=15s \

@@ -1,8 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+DEV := .venv/.dev-ready
+PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: setup run test lint bench compare model rain study nowcast underwater air lock docs
+.PHONY: setup run check test lint bench compare model rain study nowcast underwater air lock docs
 
 setup: $(READY)
 
@@ -12,27 +14,34 @@ $(READY): requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --requirement requirements.txt
 	$(BIN)/python -m pip install --no-deps --editable .
-	$(BIN)/python -m fsocore.learn.planner_forest
-	$(BIN)/python -m fsocore.underwater.paths
+	$(BIN)/python -m fsocore.ml.planner_forest
+	$(BIN)/python -m fsocore.underwater.simulation
+	touch $@
+
+$(DEV): $(READY) requirements-dev.txt
+	$(BIN)/python -m pip install --requirement requirements-dev.txt
 	touch $@
 
 run: $(READY)
 	$(BIN)/fsocore app $(ARGS)
 
-test: $(READY)
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+check: lint
+	$(PYTEST) --quiet -m "not slow" --ignore tests/browser $(ARGS)
 
-lint: $(READY)
+test: $(DEV)
+	$(PYTEST) $(ARGS)
+
+lint: $(DEV)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(READY)
+bench: $(DEV)
 	$(BIN)/python -m benchmarks.table
 	$(BIN)/python -m benchmarks.sessions
 
-compare: $(READY)
+compare: $(DEV)
 	$(BIN)/python -m benchmarks.page
 	$(BIN)/python -m benchmarks.availability
 	$(BIN)/python -m benchmarks.network
@@ -46,27 +55,31 @@ compare: $(READY)
 
 model: $(READY)
 	MIEPYTHON_USE_JIT=1 $(BIN)/python -m fsocore.physics.mie
-	$(BIN)/python -m fsocore.learn.planner_training
+	$(BIN)/python -m fsocore.ml.planner_training
 
 rain: $(READY)
 	$(BIN)/python -m fsocore.link.rain_table
 
 study: $(READY)
-	$(BIN)/python -m fsocore.study.recording
+	$(BIN)/python -m fsocore.cli.recording study
 
 nowcast: $(READY)
-	$(BIN)/python -m fsocore.nowcast.recording
+	$(BIN)/python -m fsocore.cli.recording nowcast
 
 underwater: $(READY)
-	$(BIN)/python -m fsocore.underwater.recording
+	$(BIN)/python -m fsocore.cli.recording underwater
 
 air: $(READY)
-	$(BIN)/python -m fsocore.air.recording
+	$(BIN)/python -m fsocore.cli.recording air
 
-docs: $(READY)
+docs: $(DEV)
 	$(BIN)/python -m tests.generated_docs
 
+LOCK := $(BIN)/uv pip compile pyproject.toml --universal --python-version 3.11 --quiet --no-annotate \
+	--custom-compile-command "make lock" --extra study
+
+# The developers' file comes first, so that users get the very versions that are tested.
 lock:
 	$(BIN)/python -m pip install --quiet uv
-	$(BIN)/uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --quiet \
-		--no-annotate --custom-compile-command "make lock" --output-file requirements.txt
+	$(LOCK) --extra dev --output-file requirements-dev.txt
+	$(LOCK) --constraints requirements-dev.txt --output-file requirements.txt

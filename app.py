@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from fsocore.ui.plotly_script import ROUTES
+from fsocore.ui.routes import MIDDLEWARE, ROUTES
 from fsocore.ui.shell import main
 
-app = st.App(main, routes=ROUTES)
+app = st.App(main, routes=ROUTES, middleware=MIDDLEWARE)

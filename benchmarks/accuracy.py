@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from fsocore.learn.planner_forest import planner_forest
-from fsocore.learn.planner_training import score
-from fsocore.learn.planning_set import PlanningSet, planning_set
+from fsocore.ml.planner_forest import planner_forest
+from fsocore.ml.planner_training import score
+from fsocore.ml.planning_set import PlanningSet, planning_set
 from fsocore.physics.attenuation import losses
-from fsocore.physics.causes import resolve
 from fsocore.physics.conditions import Conditions
+from fsocore.physics.visibility import resolve
 from fsocore.weather.rows import read_weather
 from fsocore.weather.sites import NEW_YORK_FILE
 

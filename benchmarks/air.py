@@ -15,7 +15,7 @@ from scipy import stats
 
 from benchmarks.processes import measure
 from benchmarks.shifted_functions import FUNCTIONS, final_values
-from fsocore.learn.optimisers import METHODS, minimise
+from fsocore.ml.optimisers import METHODS, minimise
 
 FILES = {
     "uci_air_quality.csv": "CO(GT)",

@@ -7,13 +7,13 @@ from statistics import median
 
 import numpy as np
 
-from fsocore.learn.planner_forest import forest_matrix, planner_forest
-from fsocore.learn.planner_training import Recipe, fit, training_rows
-from fsocore.learn.planning_set import planning_set
+from fsocore.ml.planner_forest import forest_matrix, planner_forest
+from fsocore.ml.planner_training import ForestRecipe, fit, training_rows
+from fsocore.ml.planning_set import planning_set
 
 
 def main():
-    recipe = Recipe()
+    recipe = ForestRecipe()
     theirs, ours = fit(recipe, *training_rows(recipe)), planner_forest().trees
     fresh = planning_set(200_000, np.random.default_rng(1))
     rows = forest_matrix(fresh.weather, fresh.wavelength_nm)

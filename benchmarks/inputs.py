@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from fsocore.air.synthetic import synthetic_station
+from fsocore.operations.air.synthetic import synthetic_station
 
 _WEATHER = ["", "", "", "", "BR ", "HZ ", "FG ", "-RA ", "RA BR ", "+SHRA ", "-SN ", "DU ", "VCFG "]
 

@@ -12,10 +12,9 @@ from sklearn.ensemble import GradientBoostingRegressor
 import fsocore
 from benchmarks.availability import seconds
 from benchmarks.processes import measure
-from fsocore.learn.scores import rmse
-from fsocore.nowcast import paper_models
-from fsocore.nowcast.examples import split
-from fsocore.nowcast.series import CAP_KM, on_a_clock
+from fsocore.ml.scores import rmse
+from fsocore.operations.nowcast import paper_models
+from fsocore.operations.nowcast.series import CAP_KM, on_a_clock, split
 
 NOWCAST = [sys.executable, "-m", "fsocore", "nowcast"]
 

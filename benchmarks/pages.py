@@ -5,7 +5,7 @@ from statistics import median
 
 import psutil
 
-from fsocore.runs.store import own_runs
+from fsocore.jobs.run import own_runs
 from tests.browser.harness import chromium, listed_option, server
 
 REPEATS = 3

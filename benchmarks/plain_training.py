@@ -11,14 +11,14 @@ from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from fsocore.learn.catalogue import MODELS, NETWORKS
-from fsocore.learn.classical import estimator
-from fsocore.learn.fitting import Method, network_examples
-from fsocore.learn.networks import build_network
-from fsocore.learn.sequences import sequence_columns, windows
-from fsocore.study.datasets import built_in
-from fsocore.study.fit_tasks import fit_splits
-from fsocore.study.settings import TrainSettings
+from fsocore.ml.catalogue import MODELS, NETWORKS
+from fsocore.ml.classical import estimator
+from fsocore.ml.fitting import Method, network_examples
+from fsocore.ml.models import sequence_columns, windows
+from fsocore.ml.networks import build_network
+from fsocore.ml.study.datasets import built_in
+from fsocore.ml.study.fits import fit_splits
+from fsocore.ml.study.settings import TrainSettings
 
 
 def network_predictions(name, learned, target, tested, epochs):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fsocore.learn.optimisers import minimise
+from fsocore.ml.optimisers import minimise
 
 DIMENSIONS, BOUND = 6, 5.0
 FUNCTIONS = {

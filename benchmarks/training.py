@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.processes import measure
-from fsocore.learn.catalogue import PAPER_MODELS
+from fsocore.ml.catalogue import PAPER_MODELS
 
 
 def main():

@@ -6,8 +6,8 @@ import time
 from benchmarks.plain_photons import plain_transport
 from benchmarks.processes import measure
 from fsocore import simulate_underwater
-from fsocore.runs.machine import gpu_name, hardware
-from fsocore.underwater.simulated_sets import PAPER_RECEIVERS
+from fsocore.jobs.machine import gpu_name, hardware
+from fsocore.underwater.study import PAPER_RECEIVERS
 from fsocore.underwater.surrogate import SCOPES
 
 

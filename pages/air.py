@@ -4,20 +4,16 @@ from functools import partial
 
 import streamlit as st
 
-from fsocore.air.study import SHELF, AirStudy
-from fsocore.ui import air, run_choice, state
-from fsocore.ui.air_upload import upload_panel
+from fsocore.operations.air.study import AIR_EVALUATION, AirStudy
+from fsocore.ui import air, jobs, state
 from fsocore.ui.link_panel import link_panel
-from fsocore.ui.memo import remembered
+from fsocore.ui.state import remembered
 
 st.subheader("Air quality: what will haze and dust cost the link?", anchor=False)
 link_panel()
 with st.sidebar:
-    run = run_choice.choose_run(SHELF)
-    upload_panel()
+    run = jobs.choose_evaluation(AIR_EVALUATION)
+    air.upload_panel()
 state.show_problems()
-run_choice.monitor(SHELF)
-study = remembered("air_study", run, partial(AirStudy, run))
-air.answer(study)
-air.score_panel(study)
-air.analysis_panels(study)
+jobs.monitor_evaluations(AIR_EVALUATION, run)
+air.show(remembered("air_study", run, partial(AirStudy, run)))

@@ -2,8 +2,7 @@
 
 import streamlit as st
 
-from fsocore.ui import availability, controls, model_panel, radio_panel, site_panel, state
-from fsocore.ui.airport_panel import airport_panel
+from fsocore.ui import availability, controls, model_panel, site_panel, state
 from fsocore.ui.link_panel import file_panel, link_panel
 
 with st.container(horizontal=True, vertical_alignment="center"):
@@ -15,16 +14,14 @@ link_panel()
 body = st.container()
 with st.sidebar:
     record = site_panel.site_panel(body)
-    airport_panel()
+    site_panel.airport_panel()
     target_pct = availability.target_panel()
-    backup = radio_panel.radio_panel(record)
+    backup = availability.radio_panel(record)
 with body:
     state.show_problems()
     if record:
-        result = availability.result_for(record, target_pct, **backup)
-        availability.answer(result)
-        availability.evidence(result)
-        availability.quality_panel(result)
+        report = availability.report_for(record, target_pct, **backup)
+        availability.show(report)
         with downloads:
-            availability.download_buttons(result)
-state.write_url(**site_panel.query(), target_pct=f"{target_pct:.10g}", **radio_panel.query())
+            availability.download_buttons(report)
+state.write_url(**site_panel.query(), target_pct=f"{target_pct:.10g}", **availability.query())

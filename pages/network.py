@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from fsocore.ui import network_answer, network_detail, network_grid, network_sources, state
-from fsocore.ui.airport_panel import download_monitor
+from fsocore.ui import network, network_sources, state
+from fsocore.ui.site_panel import download_monitor
 
 with st.container(horizontal=True, vertical_alignment="center"):
     st.subheader("Network", anchor=False, width="stretch")
@@ -13,12 +13,8 @@ with st.sidebar:
     download_monitor()
 # The grid stands last on the page, but its edits come first.
 body = st.container()
-network_grid.link_grid()
+network.link_grid()
 with body:
     state.show_problems()
-    if network := network_answer.judged():
-        network_answer.answer(network)
-        network_detail.map_and_link(network)
-        network_answer.tables(network)
-        with downloads:
-            network_answer.download_buttons(network)
+    if result := network.judged():
+        network.show(result, downloads)

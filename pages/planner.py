@@ -2,18 +2,18 @@
 
 import streamlit as st
 
-from fsocore.ui import answer, controls, model_panel, pins, planner_charts, real_weather, state
-from fsocore.ui.details import details
+from fsocore.ui import controls, model_panel, planner, state
 from fsocore.ui.link_panel import file_panel, link_panel
+from fsocore.ui.planner import details
 from fsocore.ui.weather_panel import weather_panel
 
 with st.container(horizontal=True, vertical_alignment="center"):
     st.subheader("FSO Link Planner", anchor=False, width="stretch")
-    controls.folded(st.popover, real_weather.METAR_TITLE, real_weather.metar_panel)
-    controls.folded(st.popover, real_weather.RECORD_TITLE, real_weather.record_panel)
+    controls.folded(st.popover, planner.METAR_TITLE, planner.metar_panel)
+    controls.folded(st.popover, planner.RECORD_TITLE, planner.record_panel)
     controls.folded(st.popover, model_panel.TITLE, model_panel.model_select)
     controls.folded(st.popover, "Save or load", file_panel)
-    pins.pin_button()
+    planner.pin_button()
 link_panel()
 
 
@@ -22,7 +22,7 @@ link_panel()
 
 @st.fragment(key="headline")
 def headline() -> None:
-    answer.headline(state.plan())
+    planner.headline(state.plan())
 
 
 @st.fragment(key="weather")
@@ -33,13 +33,13 @@ def weather() -> None:
 @st.fragment(key="evidence")
 def evidence() -> None:
     plan = state.plan()
-    answer.small_print(plan)
-    planner_charts.curves(plan)
-    answer.advice(plan)
+    planner.small_print(plan)
+    planner.curves(plan)
+    planner.advice(plan)
     # Pins come and go inside a container: a chart that changes its place is drawn afresh.
     with st.container():
-        pins.pinned_table(plan)
-    planner_charts.breakdown(plan)
+        planner.pinned_table(plan)
+    planner.breakdown(plan)
     controls.folded(st.expander, "Why this number", model_panel.why_panel, plan)
     controls.folded(st.expander, "Itemised budget, bit error rate and alternative models", details, plan)
     state.write_url()

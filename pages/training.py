@@ -2,10 +2,9 @@
 
 import streamlit as st
 
-from fsocore.runs.machine import gpu_name, hardware
-from fsocore.ui import training_monitor
-from fsocore.ui.text import escape
-from fsocore.ui.training_form import new_run_form
+from fsocore.jobs.machine import gpu_name, hardware
+from fsocore.ui import state, training
+from fsocore.ui.report import escape
 
 st.subheader("Train models", anchor=False)
 device = (
@@ -13,14 +12,10 @@ device = (
 )
 st.caption(escape(f"This machine has {hardware()}. {device}"))
 
-active = training_monitor.active_runs()
-with st.container():
-    training_monitor.just_ended()
-with st.container():
-    if active:
-        training_monitor.monitor(active)
+state.show_problems()
+training.monitor()
 with st.container(border=True):
-    new_run_form(len(active))
+    training.new_run_form()
 st.markdown("##### Stored runs")
-training_monitor.stored_runs()
-training_monitor.last_losses()
+training.run_list()
+training.last_losses()

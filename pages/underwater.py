@@ -3,7 +3,7 @@
 import streamlit as st
 
 from fsocore.ui import controls, state, underwater
-from fsocore.ui.underwater_panel import settings_panel
+from fsocore.ui.underwater import settings_panel
 
 st.subheader("Underwater link", anchor=False)
 with st.sidebar:

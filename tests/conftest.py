@@ -30,8 +30,8 @@ def iem(monkeypatch, empty_home):
     with iem_server() as server:
         monkeypatch.setenv("FSOCORE_IEM_URL", server.url)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
-        monkeypatch.setattr("fsocore.weather.iem.PAUSE_S", 0)
-        monkeypatch.setattr("fsocore.weather.iem.RETRY_WAITS_S", (0, 0, 0))
+        monkeypatch.setattr("fsocore.weather.download.PAUSE_S", 0)
+        monkeypatch.setattr("fsocore.weather.download.RETRY_WAITS_S", (0, 0, 0))
         yield server
 
 

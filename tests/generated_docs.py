@@ -1,17 +1,22 @@
 """The docs pages that are made from the code. `make docs` rewrites them, and a test keeps them current."""
 
+import inspect
+import re
+import textwrap
 from pathlib import Path
 
+import fsocore
 from fsocore import Link, open_run, paper_set, preset_link
-from fsocore.link.presets import PRESET_LABELS
+from fsocore.core.quantities import CEILING, DAYTIME, LINK_RULES, PATH, TARGET, WEATHER
+from fsocore.link.equipment import PRESET_LABELS
 from fsocore.link.radio import RADIO_RULES, Radio
-from fsocore.network.links import USUAL_FOV_DEG
-from fsocore.quantities import CEILING, DAYTIME, LINK_RULES, PATH, TARGET, WEATHER
-from fsocore.study import published, wording
-from fsocore.study.labels import column_title
-from fsocore.ui.text import markdown_table
+from fsocore.ml.study.settings import ATTENUATION_DB_KM, COLUMNS, RANGE_KM
+from fsocore.planning.network.links import USUAL_FOV_DEG
+from fsocore.present import study as wording
+from fsocore.present.labels import column_title
+from fsocore.ui.report import markdown_table
 from fsocore.underwater.channel import CHANNEL_RULES, USUAL_WAVELENGTH_NM, Channel
-from fsocore.underwater.link import BUDGET_RULES, SIZE_RULES, UnderwaterLink
+from fsocore.underwater.planning import BUDGET_RULES, SIZE_RULES, UnderwaterLink
 from tests.physics.measured import MEASURED
 from tests.physics.reference import CASES, compute
 
@@ -134,14 +139,14 @@ def results():
         [
             regime,
             f"{len(rows):,}",
-            *beside(rows["attenuation_db_km"], published.ATTENUATION_DB_KM[regime]),
-            *beside(rows["range_km"], published.RANGE_KM[regime]),
+            *beside(rows["attenuation_db_km"], ATTENUATION_DB_KM[regime]),
+            *beside(rows["range_km"], RANGE_KM[regime]),
         ]
         for regime, rows in regimes
     ]
     by_column = [
         [column_title(name), *beside(replica[name], theirs), f"{replica[name].min():.2f} to {replica[name].max():.2f}"]
-        for name, theirs in published.COLUMNS.items()
+        for name, theirs in COLUMNS.items()
     ]
     parts = [
         "# Results of the study",
@@ -165,9 +170,39 @@ def results():
     return parts
 
 
+def signature(name):
+    """Without annotations, which name types that are not public."""
+    whole = inspect.signature(getattr(fsocore, name))
+    shown = [own.replace(annotation=own.empty) for own in whole.parameters.values()]
+    text = str(whole.replace(parameters=shown, return_annotation=whole.empty))
+    return name + re.sub(r"Models\(.*?\)", "Models()", re.sub(r"<function .*? at \w+>", "...", text))
+
+
+def linked(text):
+    return re.sub(r"docs/(\w+\.md)", r"[\1](\1)", " ".join(text.split()))
+
+
+def api():
+    parts = ["# API reference", "Each name is imported from `fsocore`. [python.md](python.md) has examples."]
+    for name in sorted(fsocore.__all__, key=str.lower):
+        parts.append(f"## {name}")
+        if name != "FsoError":
+            parts.append(f"```text\n{textwrap.fill(signature(name), 110, subsequent_indent='    ')}\n```")
+        for paragraph in inspect.getdoc(getattr(fsocore, name)).split("\n\n"):
+            title, _, body = paragraph.partition(":\n")
+            if title == "Args":
+                entries = (entry.strip().partition(": ") for entry in re.split(r"\n    (?=\w)", body))
+                rows = [["`" + names.replace(", ", "`, `") + "`", linked(text)] for names, _, text in entries]
+                parts.append(table([["Parameter", "Meaning"], *rows]))
+            else:
+                parts.append(f"**{title}.** {linked(body)}" if body else linked(paragraph))
+    return parts
+
+
 def pages():
     return {
-        DOCS / f"{page.__name__}.md": "\n\n".join([MADE_BY, *page()]) + "\n" for page in (validation, inputs, results)
+        DOCS / f"{page.__name__}.md": "\n\n".join([MADE_BY, *page()]) + "\n"
+        for page in (validation, inputs, results, api)
     }
 
 

@@ -3,7 +3,7 @@ import math
 from hypothesis import strategies as st
 
 from fsocore import Link, Weather
-from fsocore.quantities import CAUSE, VISIBILITY_KIND
+from fsocore.core.quantities import CAUSE, VISIBILITY_KIND
 
 
 def log_floats(low, high):

@@ -19,11 +19,11 @@ from fsocore import (
     site_availability,
     weather_from_metar,
 )
-from fsocore.air.margins import margins_of
+from fsocore.core.quantities import VISIBILITY_KIND
+from fsocore.operations.air.margins import margins_of
 from fsocore.physics.attenuation import MODEL_CHOICES
-from fsocore.physics.dust import mie_db_km
-from fsocore.quantities import VISIBILITY_KIND
-from fsocore.whatif.judge import Judge
+from fsocore.physics.particles import mie_db_km
+from fsocore.planning.judge import Judge
 from tests.air.test_margins import outlook
 from tests.network.networks import planned
 from tests.strategies import links, log_floats, weathers

@@ -7,21 +7,22 @@ from typing import Any
 import click
 
 import fsocore
-from fsocore.air import sheets
-from fsocore.air.catalogue import BUDGET, BUDGETS, estimated_s
 from fsocore.cli.options import (
-    aligned,
     json_option,
     link_from,
     link_options,
     models_from,
     options,
     print_json,
+    print_report,
+    say,
     scheduler_option,
     take,
 )
 from fsocore.cli.runs import shelf_command
-from fsocore.quantities import DATE_ORDER, DECIMAL, HORIZON, JOBS, PARTICLE_UNIT, REPEATS, SEED, SOURCES
+from fsocore.core.quantities import DATE_ORDER, DECIMAL, HORIZON, JOBS, PARTICLE_UNIT, REPEATS, SEED, SOURCES
+from fsocore.operations.air.settings import BUDGET, BUDGETS, estimated_s
+from fsocore.present.results import report_of
 
 _READING = ["date_order", "decimal"]
 
@@ -37,14 +38,10 @@ def _table_options(written: str) -> Callable[[Callable[..., None]], Callable[...
 
 
 def _check_out(file: Path, out: Path | None) -> None:
-    from fsocore.tables.export import check_table_path
+    from fsocore.tables.files import check_table_path
 
     if out:
         check_table_path(out, file)
-
-
-def _say(text: str) -> None:
-    click.echo(text, err=True)
 
 
 @click.group()
@@ -70,31 +67,25 @@ def evaluate(file: Path, target: str | None, out: Path | None, as_json: bool, **
 
     Example: fsocore air evaluate station.csv --target pm2.5 --horizon-h 6 --models default,ggo-lstm
     """
-    from fsocore.air.reading import read_hourly
-    from fsocore.air.settings import Settings
-    from fsocore.runs.workers import worker_count
+    from fsocore.jobs.workers import worker_count
+    from fsocore.operations.air.reading import read_hourly
+    from fsocore.operations.air.settings import AirSettings
+    from fsocore.present.air import findings
 
     _check_out(file, out)
     given = take(flags, flags.keys() - _READING)
-    settings, hourly = Settings(**given), read_hourly(file, target, **take(flags, _READING))
+    settings, hourly = AirSettings(**given), read_hourly(file, target, **take(flags, _READING))
     if seconds := estimated_s(
         settings.models, BUDGETS[settings.budget], len(hourly), settings.repeats, settings.jobs or worker_count()
     ):
-        _say(f"The LSTMs will take up to about {max(round(seconds / 60), 1):,} min.")
-    study = fsocore.evaluate_air(hourly, say=_say, **given)
+        say(f"The LSTMs will take up to about {max(round(seconds / 60), 1):,} min.")
+    study = fsocore.evaluate_air(hourly, say=say, **given)
     if out:
         fsocore.write_table(study.predictions, out)
-    manifest = study.manifest
     if as_json:
-        print_json({"run": study.run.id, **manifest, "findings": sheets.findings(manifest)})
-        return
-    lines = [sheets.headline(manifest), *sheets.findings(manifest), "", sheets.data_line(manifest["data"])]
-    for sheet in (sheets.scores(manifest), sheets.chosen_settings(manifest)):
-        lines += ["", *aligned(sheet.text())] if sheet.rows else []
-    for compared in (own for own in manifest["searches"] if own["repeats"] > 1):
-        lines += ["", f"Validation RMSE {'after' if compared['separated'] else 'without'} separation."]
-        lines += [*aligned(sheets.race(compared).text()), sheets.race_line(compared)]
-    click.echo("\n".join([*lines, "", sheets.METHOD, f"Stored as run {study.run.id}."]))
+        print_json({"run": study.run.id, **study.manifest, "findings": findings(study.manifest)})
+    else:
+        print_report(report_of(study), f"Stored as run {study.run.id}.")
 
 
 @air.command()
@@ -116,10 +107,8 @@ def forecast(file: Path, target: str | None, out: Path | None, as_json: bool, **
         fsocore.write_table(pd.DataFrame(found["hours"]), out)
     if as_json:
         print_json(found)
-        return
-    lead = f"{found['verdict'].upper()}. {found['reason']}" if found["verdict"] else sheets.NO_CONVERSION
-    lines = [lead, "", *aligned(sheets.outlook(found["hours"]).text()), "", "Low to high is an 80% interval."]
-    click.echo("\n".join([*lines, sheets.data_line(found["data"]), *(f"Note: {own}" for own in found["caveats"])]))
+    else:
+        print_report(report_of(found))
 
 
 @air.command()
@@ -137,23 +126,8 @@ def separate(file: Path, target: str | None, out: Path | None, as_json: bool, **
         fsocore.write_table(table, out)
     if as_json:
         print_json(found)
-        return
-    words, sheet = sheets.separation(found)
-    lines = [words, "", *aligned(sheet.text()), sheets.SCORES_MEAN]
-    for name, compared in found["optimisers"].items():
-        title, measure, reference = sheets.RACES[name]
-        lines += ["", f"{title}: {measure.lower()}.", *aligned(sheets.race(compared).text())]
-        lines.append(sheets.race_line(compared, reference))
-    click.echo("\n".join([*lines, "", sheets.data_line(found["data"])]))
+    else:
+        print_report(report_of(found))
 
 
 air.add_command(shelf_command("air"))
-
-
-@air.command(hidden=True)
-@click.argument("run")
-def job(run: str) -> None:
-    from fsocore.air.study import SHELF, run_job
-    from fsocore.runs.store import shelved_run
-
-    run_job(shelved_run(SHELF, run))

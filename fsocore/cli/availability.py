@@ -1,32 +1,28 @@
 """`fsocore availability`."""
 
-from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 import fsocore
 from fsocore.cli.options import (
-    aligned,
     json_option,
     link_from,
     link_options,
     models_from,
     options,
     print_json,
+    print_report,
     radio_options,
     take,
+    wrote,
 )
 from fsocore.cli.weather import ANSWER_FLAGS, answer_options, site_option, weather_from
-from fsocore.errors import quote
+from fsocore.core.quantities import PLACE, RAIN_PEAKS, TARGET, VISIBILITY_KIND
 from fsocore.link.radio import radio_from
-from fsocore.quantities import PLACE, RAIN_PEAKS, TARGET, VISIBILITY_KIND
+from fsocore.present.results import report_of
 
-if TYPE_CHECKING:
-    from fsocore.availability.result import Availability
-
-_COLOURS = {"meets": "green", "fails": "red"}
 _PATH = click.Path(path_type=Path)
 
 
@@ -51,33 +47,15 @@ def availability(
 
     Example: fsocore availability --site jfk --length-km 0.8 --report link.html
     """
-    from fsocore.reports.availability import DOCUMENTS
-    from fsocore.reports.writing import check_endings, write_all
+    from fsocore.present.documents import check_endings, write_all
 
     link, models, outputs = link_from(flags), models_from(flags), [*filter(None, [report, out])]
-    check_endings(outputs, DOCUMENTS, files)
+    check_endings(outputs, inputs=files)
     settings = take(flags, ["target_pct", "visibility_kind", "model", "rain_peaks", *PLACE, *ANSWER_FLAGS])
     result = fsocore.site_availability(weather_from(files, site), link, models, radio=radio_from(flags), **settings)
-    write_all(result, outputs, DOCUMENTS)
+    if outputs:
+        write_all(report_of(result), outputs)
     if as_json:
         print_json(result.as_dict())
     else:
-        click.echo("\n".join([*_summary(result), *(f"Wrote {quote(path, 200)}." for path in outputs)]))
-
-
-def _summary(result: "Availability") -> Iterator[str]:
-    from fsocore.availability import data_sheets, sheets
-
-    yield (
-        click.style(result.verdict.upper(), fg=_COLOURS.get(result.verdict, "yellow"), bold=True) + f": {result.reason}"
-    )
-    yield f"\n{data_sheets.record_line(result)}\n"
-    yield from (f"{label:<30}{value:>10}   {beside}" for label, value, beside in sheets.headline(result))
-    yield f"\n{sheets.outage_summary(result)}"
-    makers = sheets.causes, sheets.goals, sheets.spread, sheets.years, data_sheets.quality, data_sheets.skipped
-    for rows in (make(result).text() for make in (sheets.service, sheets.radio_budget, *makers)):
-        if rows[1:]:
-            yield ""
-            yield from aligned(rows)
-    yield ""
-    yield from (f"Note: {caveat}" for caveat in result.caveats)
+        print_report(report_of(result), *wrote(outputs))

@@ -1,31 +1,40 @@
 """The `fsocore` command."""
 
-import atexit
-import gc
 import io
-import os
 import sys
+from pkgutil import resolve_name
 
 import click
 
-from fsocore import __version__
-from fsocore.cli.air import air
-from fsocore.cli.app import app
-from fsocore.cli.availability import availability
-from fsocore.cli.dataset import dataset
-from fsocore.cli.explain import explain
-from fsocore.cli.network import network
-from fsocore.cli.nowcast import nowcast
-from fsocore.cli.plan import plan
-from fsocore.cli.predict import predict
-from fsocore.cli.runs import runs
-from fsocore.cli.train import job, train
-from fsocore.cli.underwater import underwater
-from fsocore.cli.weather import weather
-from fsocore.errors import FsoError
+import fsocore
+from fsocore.core.errors import FsoError, did_you_mean, quote
+from fsocore.jobs.machine import calm_threads
+
+# Each command's module. A command loads only its own.
+_MODULE_OF = {
+    **{name: name for name in ("availability", "network", "nowcast", "air", "underwater", "weather", "runs")},
+    **dict.fromkeys(["plan", "predict"], "plan"),
+    **dict.fromkeys(["dataset", "train", "explain"], "study"),
+}
 
 
 class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted([*self.commands, *_MODULE_OF])
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULE_OF:
+            return super().get_command(ctx, cmd_name)
+        command: click.Command = resolve_name(f"fsocore.cli.{_MODULE_OF[cmd_name]}:{cmd_name}")
+        return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in self.list_commands(ctx) and not args[0].startswith("-") and not ctx.resilient_parsing:
+            ctx.fail(f"No such command {quote(args[0])}.{did_you_mean(args[0], self.list_commands(ctx))}")
+        return super().resolve_command(ctx, args)
+
     def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
@@ -34,39 +43,29 @@ class _Commands(click.Group):
             ctx.exit(2)
 
 
-@click.group(
-    cls=_Commands,
-    commands=[
-        app,
-        plan,
-        predict,
-        availability,
-        network,
-        nowcast,
-        air,
-        underwater,
-        weather,
-        dataset,
-        train,
-        explain,
-        runs,
-        job,
-    ],
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-)
-@click.version_option(__version__, prog_name="fsocore")
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(fsocore.__version__, prog_name="fsocore")
 def commands() -> None:
     """Plan a free-space optical link against real weather."""
+
+
+@commands.command()
+@click.option("--port", type=click.IntRange(1, 65535), help="[default: 8501, or the next that is free]")
+@click.option(
+    "--address",
+    default="127.0.0.1",
+    show_default=True,
+    help="Any other lets other machines in, without a sign-in.",
+)
+@click.option("--allow-host", multiple=True, metavar="NAME", help="A further name that browsers reach it by.")
+def app(port: int | None, address: str, allow_host: tuple[str, ...]) -> None:
+    """Serve the dashboard."""
+    fsocore.serve(port, address, allow_host)
 
 
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Redirected on Windows, the output cannot always hold a unit sign or a user's column name.
         sys.stdout.reconfigure(errors="replace")
-    # Collecting while pandas loads, and again at exit, would take a tenth of a short command.
-    if not {"app", "train", "job"} & set(sys.argv[1:2]):
-        gc.set_threshold(100_000)
-    # LightGBM's threads spin while they wait, which on a busy machine makes a fit of seconds take minutes.
-    os.environ.setdefault("OMP_WAIT_POLICY", "passive")
-    atexit.register(gc.freeze)
+    calm_threads()
     commands(prog_name="fsocore")

@@ -1,6 +1,5 @@
 """`fsocore network`."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -8,19 +7,27 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import fsocore
-from fsocore.cli.options import aligned, json_option, link_from, link_options, options, print_json, radio_options, take
+from fsocore.cli.options import (
+    json_option,
+    link_from,
+    link_options,
+    options,
+    print_json,
+    print_report,
+    radio_options,
+    take,
+    wrote,
+)
 from fsocore.cli.weather import ANSWER_FLAGS, answer_options
-from fsocore.errors import quote
+from fsocore.core.quantities import RAIN_PEAKS, TARGET, VISIBILITY_KIND
 from fsocore.link.radio import radio_from
 from fsocore.physics.attenuation import BASELINE
-from fsocore.quantities import RAIN_PEAKS, TARGET, VISIBILITY_KIND
+from fsocore.present.results import report_of
 
 if TYPE_CHECKING:
-    from fsocore.network.project import Project
-    from fsocore.network.result import Network
+    from fsocore.planning.network.project import Project
 
 _PATH = click.Path(path_type=Path)
-_MOST_PRINTED = 20
 
 
 @click.command()
@@ -44,8 +51,8 @@ def network(file: Path | None, report: Path | None, out: tuple[Path, ...], as_js
 
     Example: fsocore network --example new-york --report network.html
     """
-    from fsocore.reports.network import DOCUMENTS
-    from fsocore.reports.writing import check_endings, write_all
+    from fsocore.present.documents import check_endings, write_all
+    from fsocore.present.network import MORE_ENDINGS
 
     if (file is None) == (flags["example"] is None) or (flags["example"] and flags["weather"]):
         raise click.UsageError("Give either a LINKS file, with any --weather, or --example.")
@@ -53,19 +60,21 @@ def network(file: Path | None, report: Path | None, out: tuple[Path, ...], as_js
     # A project may be saved over itself: it loses nothing.
     inputs = [*flags["weather"], *flags["profile"]]
     if file:
-        inputs += [file.parent / name for name in project.records] + [file] * (file.suffix.lower() != ".fsonet")
-    check_endings(outputs, DOCUMENTS, inputs)
+        inputs += [file.parent / name for name in project.records]
+        inputs += [] if file.suffix.lower() == ".fsonet" else [file]
+    check_endings(outputs, MORE_ENDINGS, inputs)
     result = fsocore.plan_network(project, flags["from_site"])
-    write_all(result, outputs, DOCUMENTS)
+    if outputs:
+        write_all(report_of(result), outputs)
     if as_json:
         print_json(result.as_dict())
     else:
-        click.echo("\n".join([*_summary(result), *(f"Wrote {quote(path, 200)}." for path in outputs)]))
+        print_report(report_of(result), *wrote(outputs))
 
 
 def _project(file: Path | None, flags: dict[str, Any]) -> "Project":
-    from fsocore.network.examples import example
-    from fsocore.network.profiles import read_profiles, with_profiles
+    from fsocore.planning.network.profiles import read_profiles, with_profiles
+    from fsocore.planning.network.project import example
 
     answers = take(flags, ANSWER_FLAGS)
     project = fsocore.open_network(file, flags["weather"], **answers) if file else example(flags["example"])
@@ -82,31 +91,3 @@ def _project(file: Path | None, flags: dict[str, Any]) -> "Project":
         models=replace(project.models, **take(flags, vars(BASELINE))),
         **take(flags, ["rain_peaks", "visibility_kind", "model"]),
     )
-
-
-def _summary(result: "Network") -> Iterator[str]:
-    from fsocore.network import sheets
-    from fsocore.weather.airports import airports_near
-
-    yield result.summary
-    weakest = result.weakest_first[:_MOST_PRINTED]
-    tables = (
-        (sheets.ranking(result), 3),
-        (sheets.paths(weakest), 2),
-        (sheets.sun_seasons(weakest), 4),
-        (sheets.site_to_site(result.connections.pairs), 2),
-    )
-    for sheet, text_columns in tables:
-        if sheet.rows:
-            yield ""
-            yield from aligned(sheet.text(_MOST_PRINTED), text_columns)
-            if len(sheet.rows) > _MOST_PRINTED:
-                yield f"… and {len(sheet.rows) - _MOST_PRINTED:,} more, in --json and --out."
-    yield f"\n{sheets.importance(result)}".rstrip(" ")
-    for link in weakest:
-        if link.verdict not in ("meets", "fails") or link.doubts or any(link.warnings()):
-            yield " ".join([f"{link.name}: {link.reason}", *link.warnings()])
-        if not link.weather and link.planned.route:
-            [(airport, km)] = airports_near(link.planned.route.middle, 1)
-            yield f"  For an airport {km:,.0f} km away: fsocore weather download {airport.icao} --keep NAME"
-    yield from (f"Note: {caveat}" for caveat in result.caveats)

@@ -6,11 +6,22 @@ from typing import Any
 import click
 
 import fsocore
-from fsocore.cli.options import aligned, json_option, link_from, link_settings, models_from, options, print_json, take
+from fsocore.cli.options import (
+    json_option,
+    link_from,
+    link_settings,
+    models_from,
+    options,
+    print_json,
+    print_report,
+    say,
+    take,
+)
 from fsocore.cli.runs import shelf_command
 from fsocore.cli.weather import ANSWER_FLAGS, answer_options, site_option, weather_from
+from fsocore.core.quantities import ALERT, LEAD, SUBSET, VISIBILITY_KIND
 from fsocore.physics.attenuation import BASELINE, MODEL_CHOICES
-from fsocore.quantities import ALERT, LEAD, SUBSET, VISIBILITY_KIND
+from fsocore.present.results import report_of
 
 _files = click.argument("files", nargs=-1, type=click.Path(path_type=Path), metavar="FILE...")
 _physics = options([VISIBILITY_KIND, *MODEL_CHOICES], vars(BASELINE) | {"visibility_kind": "auto"})
@@ -39,33 +50,18 @@ def evaluate(files: tuple[Path, ...], site: str | None, as_json: bool, **flags: 
 
     Example: fsocore nowcast evaluate --site jfk --lead-min 60 --models default,lsb
     """
-    from fsocore.nowcast import sheets
-    from fsocore.nowcast.results import USUAL_ALERT_PCT
-    from fsocore.whatif.judge import Judge
+    from fsocore.operations.nowcast.results import USUAL_ALERT_PCT
+    from fsocore.planning.judge import Judge
+    from fsocore.present.nowcast import evaluation_report
 
     judge = Judge(link_from(flags), models_from(flags), flags["visibility_kind"] or "auto", flags["attenuation_model"])
     alert_pct = ALERT.check(flags["alert_pct"] or USUAL_ALERT_PCT)
     settings = take(flags, ["lead_min", "models", "subset", *ANSWER_FLAGS])
-    result = fsocore.evaluate_nowcast(
-        weather_from(files, site), say=lambda text: click.echo(text, err=True), **settings
-    )
+    result = fsocore.evaluate_nowcast(weather_from(files, site), say=say, **settings)
     if as_json:
         print_json(result.as_dict(judge, alert_pct))
-        return
-    lines = [sheets.headline(result), "", sheets.data_line(result)]
-    for sheet in (sheets.scores(result), sheets.by_density(result)):
-        lines += ["", *aligned(sheet.text())]
-    lines += ["", sheets.METHOD]
-    if ours := result.models.get("default"):
-        lines += (
-            [f"The 80% interval holds {ours['coverage_pct']:.0f}% of the outcomes."] if ours["coverage_pct"] else []
-        )
-        lines.append(f"For the {judge.link.length_km:g} km link: {sheets.alert_line(result.outlook(judge), alert_pct)}")
-    click.echo(
-        "\n".join(
-            [*lines, *(f"Note: {caveat}" for caveat in result.caveats_for(judge)), f"Stored as run {result.run.id}."]
-        )
-    )
+    else:
+        print_report(evaluation_report(result, judge, alert_pct), f"Stored as run {result.run.id}.")
 
 
 @nowcast.command()
@@ -84,8 +80,6 @@ def predict(files: tuple[Path, ...], site: str | None, as_json: bool, **flags: A
 
     Example: fsocore nowcast predict sensor.csv --lead-min 30 --length-km 1.2 --json
     """
-    from fsocore.core import numbers
-    from fsocore.nowcast.sheets import chance
 
     if flags["refit"] and flags["model"]:
         raise click.UsageError("Give either --model or --refit.")
@@ -93,28 +87,8 @@ def predict(files: tuple[Path, ...], site: str | None, as_json: bool, **flags: A
     result = fsocore.predict_nowcast(weather_from(files, site), link_from(flags), models_from(flags), **settings)
     if as_json:
         print_json(result.as_dict())
-        return
-    low, high = map(numbers.visibility, result.interval_km)
-    observed_at, valid_at = (time[:16].replace("T", " ") for time in (result.observed_at, result.valid_at))
-    lines = [
-        *(f"NOT APPROVED. {note}" for note in result.assessment.of_checks("link") if note.severity),
-        f"Chance that the link is down at {valid_at} ({result.times}): {chance(result.outage_probability)}.",
-        f"Visibility then: {numbers.visibility(result.visibility_km)}, and 80% likely {low} to {high}.",
-        f"Last observation: {numbers.visibility(result.observed_visibility_km)} at {observed_at}, "
-        f"{numbers.duration(max(result.observation_age_min, 0) / 60)} old. "
-        f"The link was {result.state}.",
-        f"Model: run {result.model}.",
-    ]
-    click.echo("\n".join([*lines, *(f"Note: {caveat}" for caveat in result.caveats)]))
+    else:
+        print_report(report_of(result))
 
 
 nowcast.add_command(shelf_command("nowcast"))
-
-
-@nowcast.command(hidden=True)
-@click.argument("run")
-def job(run: str) -> None:
-    from fsocore.nowcast.evaluation import run_job
-    from fsocore.nowcast.store import find_nowcast
-
-    run_job(find_nowcast(run))

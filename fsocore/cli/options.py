@@ -1,23 +1,27 @@
-"""Flags, made from the same table of quantities as the dashboard's widgets."""
+"""What the commands share: flags, made from the same table of quantities as the widgets, and their output."""
 
 import json
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+import time
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
 import click
 
-from fsocore.errors import ValueRangeError, quote
-from fsocore.link.presets import PRESET, preset_link
+from fsocore.core.errors import ValueRangeError, quote
+from fsocore.core.quantities import LINK_RULES, Quantity, Rule, Switch
+from fsocore.link.budget import Link
+from fsocore.link.equipment import PRESET, preset_link
 from fsocore.link.radio import RADIO_RULES, Radio
-from fsocore.link.settings import Link
 from fsocore.physics.attenuation import BASELINE, MODEL_CHOICES, Models
-from fsocore.quantities import LINK_RULES, Quantity, Rule, Switch
+from fsocore.present.report import Report
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
 scheduler_option = click.option("--scheduler", metavar="ADDRESS", help="Spread the work over this Dask cluster.")
+
+_EVERY_S = 3
 
 
 def options(rules: Iterable[Rule], defaults: Mapping[str, Any] = {}) -> Callable[[Command], Command]:
@@ -83,7 +87,7 @@ def link_from(flags: dict[str, Any], usual: Link | None = None) -> Link:
     """Flags win over the file, and the file over the preset."""
     link = preset_link(flags["preset"]) if flags["preset"] is not None else usual or Link()
     if flags["link_file"] is not None:
-        from fsocore.link.files import load_link
+        from fsocore.link.equipment import load_link
 
         link = load_link(flags["link_file"], link)
     return link.changed(**take(flags, LINK_RULES))
@@ -91,6 +95,18 @@ def link_from(flags: dict[str, Any], usual: Link | None = None) -> Link:
 
 def models_from(flags: dict[str, Any]) -> Models:
     return Models(**take(flags, vars(BASELINE)))
+
+
+def say(text: str) -> None:
+    click.echo(text, err=True)
+
+
+def print_report(report: Report, *closing: str) -> None:
+    click.echo("\n".join([report.text(lambda text, colour: click.style(text, colour, bold=True)), *closing]))
+
+
+def wrote(paths: Iterable[object]) -> list[str]:
+    return [f"Wrote {quote(path, 200)}." for path in paths]
 
 
 def print_json(result: dict[str, Any]) -> None:
@@ -105,9 +121,13 @@ def _finite(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def aligned(rows: Sequence[Sequence[str]], text_columns: int = 1) -> Iterator[str]:
-    """A table's lines, with text to the left and figures to the right."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        cells = (cell.ljust(widths[at]) if at < text_columns else cell.rjust(widths[at]) for at, cell in enumerate(row))
-        yield "   ".join(cells).rstrip()
+def progress_lines() -> Callable[[float], None]:
+    started = last = time.monotonic()
+
+    def show(share: float) -> None:
+        nonlocal last
+        if (now := time.monotonic()) - last >= _EVERY_S and 0 < share < 1:
+            last = now
+            click.echo(f"{share:.0%} done, about {(now - started) * (1 - share) / share:,.0f} s to go.", err=True)
+
+    return show

@@ -1,21 +1,30 @@
-"""`fsocore plan`."""
+"""`fsocore plan` and `fsocore predict`."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 import click
 
 import fsocore
-from fsocore.cli.options import json_option, link_from, link_options, models_from, options, print_json, take
+from fsocore.cli.options import (
+    json_option,
+    link_from,
+    link_options,
+    models_from,
+    options,
+    print_json,
+    print_report,
+    take,
+    wrote,
+)
 from fsocore.core.notes import texts
-from fsocore.quantities import WEATHER_RULES
-from fsocore.weather.observation import Weather
-from fsocore.weather.reports import metar_notes, weather_from_metar
+from fsocore.core.quantities import DATE_ORDER, DECIMAL, VISIBILITY_KIND, VISIBILITY_UNIT, WEATHER_RULES
+from fsocore.present.results import report_of
+from fsocore.tables.files import check_table_path, write_table
+from fsocore.weather.observation import Weather, metar_notes, weather_from_metar
 
-if TYPE_CHECKING:
-    from fsocore.whatif.planner import Plan
-
-_COLOURS = {"up": "green", "marginal": "yellow", "down": "red"}
+_READING_RULES = (VISIBILITY_KIND, VISIBILITY_UNIT, DECIMAL, DATE_ORDER)
 
 
 @click.command()
@@ -41,29 +50,28 @@ def plan(metar: str | None, as_json: bool, **flags: Any) -> None:
     if as_json:
         print_json(result.as_dict() | {"caveats": caveats})
     else:
-        click.echo("\n".join([*_summary(result), *(f"Note: {caveat}" for caveat in caveats)]))
+        print_report(replace(report_of(result), notes=caveats))
 
 
-def _summary(result: "Plan") -> Iterator[str]:
-    from fsocore.whatif import wording
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--out", type=click.Path(path_type=Path), metavar="FILE", help="Where to write every row's result.")
+@options(_READING_RULES)
+@link_options
+@json_option
+def predict(file: Path, out: Path | None, as_json: bool, **flags: Any) -> None:
+    """Predict the attenuation for each row of a table.
 
-    yield click.style(result.verdict.upper(), fg=_COLOURS[result.verdict], bold=True) + f": {result.reason}"
-    yield f"\n{wording.situation(result)}\n"
-    word = result.scenario.model_word.title()
-    yield f"{'':<22}{word:>14}{'Physics':>14}"
-    for label, forest, physics in wording.figures(result):
-        yield f"{label:<22}{forest:>14}{physics:>14}"
-    meaning = "from its test rows" if result.scenario.model else "as a fit to the physics"
-    yield f"{word}'s 90% interval, {meaning}: {wording.interval(result)}"
-    yield "\nBudget, by physics"
-    for label, value in wording.budget_lines(result.budget):
-        yield f"  {label:<22}{value:>12}"
-    if result.fixes:
-        yield f"\n{result.fixes.summary}"
-        rows, cautions = wording.fix_table(result)
-        for row in rows if result.fixes.options else ():
-            yield "  " + "".join(f"{cell:<22}" for cell in row).rstrip()
-        yield from (f"  {caution}" for caution in cautions)
-    if result.headroom:
-        yield f"\n{result.headroom.summary}"
-    yield ""
+    FILE is CSV, TSV, xlsx or Parquet, gzipped or not, with a visibility column or as downloaded from
+    the Iowa Environmental Mesonet. Without --out, only the summary is printed.
+    """
+    if out:
+        check_table_path(out, file)
+    reading = {rule.name: rule.check(flags[rule.name]) for rule in _READING_RULES if take(flags, [rule.name])}
+    result = fsocore.predict(file, link_from(flags), models_from(flags), model=flags["model"], **reading)
+    if out:
+        write_table(result.table, out)
+    if as_json:
+        print_json(result.as_dict())
+    else:
+        print_report(report_of(result), *(wrote([out]) if out else ["Pass --out FILE.csv to keep each row's result."]))

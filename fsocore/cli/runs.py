@@ -1,9 +1,17 @@
-"""`fsocore runs`."""
+"""`fsocore runs`, and the same for the runs of `nowcast` and `air`."""
+
+from typing import TYPE_CHECKING
 
 import click
 
-from fsocore.cli.leaderboard import print_study
-from fsocore.cli.options import aligned, json_option, print_json
+import fsocore
+from fsocore.cli.options import json_option, print_json, print_report
+from fsocore.jobs.run import Run, find_run, stored_runs
+from fsocore.present.report import aligned
+from fsocore.present.results import report_of
+
+if TYPE_CHECKING:
+    from fsocore.ml.study.results import Study
 
 
 @click.command()
@@ -16,21 +24,13 @@ def runs(run: str | None, cancel: bool, delete: bool, as_json: bool) -> None:
 
     RUN is an id from the list, or `latest`.
     """
-    from fsocore.runs.store import find_run, own_runs, recorded_runs
-    from fsocore.study.results import open_run
-
     if (cancel or delete) and (run is None or cancel == delete):
         raise click.UsageError("Give a RUN, and one of --cancel and --delete.")
     if run is None:
-        listed = [
-            {"id": own.id, "status": own.status, "title": own.title, "error": own.error or None}
-            for own in (*own_runs(), *recorded_runs())
-        ]
         if as_json:
-            print_json({"runs": listed})
-            return
-        for own in listed:
-            click.echo(f"{own['id']:<22}{own['status']:<11}{own['title']}  {own['error'] or ''}".rstrip())
+            print_json({"runs": [_listed(own) | {"error": own.error or None} for own in stored_runs()]})
+        else:
+            _print_runs(stored_runs())
     elif cancel or delete:
         found = find_run(run)
         if delete:
@@ -43,22 +43,42 @@ def runs(run: str | None, cancel: bool, delete: bool, as_json: bool) -> None:
         else:
             click.echo(f"Run {found.id}: {done}.")
     else:
-        print_study(open_run(run), as_json)
+        print_study(fsocore.open_run(run), as_json)
 
 
 def shelf_command(shelf: str) -> click.Command:
     @click.command("runs", help=f"List the stored {shelf} runs.")
+    @click.option("--cancel", metavar="RUN", help="Stop this run.")
     @click.option("--delete", metavar="RUN", help="Remove this run for good.")
     @json_option
-    def listing(delete: str | None, as_json: bool) -> None:
-        from fsocore.runs.store import shelved_run, shelved_runs
-
+    def listing(cancel: str | None, delete: str | None, as_json: bool) -> None:
+        if cancel is not None:
+            find_run(cancel, shelf).cancel()
         if delete is not None:
-            shelved_run(shelf, delete).delete()
-        listed = [{"id": run.id, "status": run.status, "title": run.title} for run in shelved_runs(shelf)]
+            find_run(delete, shelf).delete()
         if as_json:
-            print_json({"runs": listed})
+            print_json({"runs": list(map(_listed, stored_runs(shelf)))})
         else:
-            click.echo("\n".join(aligned([list(own.values()) for own in listed], 3)))
+            _print_runs(stored_runs(shelf))
 
     return listing
+
+
+def print_study(study: "Study", as_json: bool) -> None:
+    from fsocore.present.study import duration
+
+    if as_json:
+        print_json(study.as_dict())
+    else:
+        print_report(report_of(study), f"Stored as run {study.run.id}. It took {duration(study.manifest['wall_s'])}.")
+
+
+def _listed(run: Run) -> dict[str, str | None]:
+    return {"id": run.id, "status": run.status, "title": run.title}
+
+
+def _print_runs(listed: list[Run]) -> None:
+    rows = [
+        (run.id, run.status, run.title, run.details, run.progress[1] if run.is_active else run.error) for run in listed
+    ]
+    click.echo("\n".join(aligned(rows, 5)))

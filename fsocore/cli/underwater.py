@@ -7,14 +7,20 @@ from typing import Any
 import click
 
 import fsocore
-from fsocore.cli.options import aligned, json_option, options, print_json, scheduler_option, take
-from fsocore.cli.progress import progress_lines
-from fsocore.quantities import DEVICE, JOBS, PHOTONS, PRECISION, SEED, WEIGHTING, Choice
-from fsocore.underwater import sheets
+from fsocore.cli.options import (
+    json_option,
+    options,
+    print_json,
+    print_report,
+    progress_lines,
+    scheduler_option,
+    take,
+)
+from fsocore.core.quantities import DEVICE, JOBS, PHOTONS, PRECISION, SEED, WEIGHTING, Choice
+from fsocore.present.results import report_of
 from fsocore.underwater.channel import CHANNEL_RULES, PETZOLD, USUAL_WAVELENGTH_NM, Channel
-from fsocore.underwater.link import BUDGET_RULES, SIZE_RULES, UnderwaterLink
+from fsocore.underwater.planning import BUDGET_RULES, SIZE_RULES, UnderwaterLink
 
-_MOST_ROWS_SHOWN = 200
 _DEFAULTS = vars(Channel.of()) | UnderwaterLink.defaults() | {"wavelength_nm": USUAL_WAVELENGTH_NM}
 _DEFAULTS |= {"absorption_per_m": None, "scattering_per_m": None}
 
@@ -47,32 +53,19 @@ def simulate(out: Path | None, as_json: bool, **flags: Any) -> None:
 
     Example: fsocore underwater simulate --water harbour --length-m 10 --radius-m 0.75 --fov-deg 180 --photons 1e6
     """
-    from fsocore.tables.export import check_table_path
+    from fsocore.tables.files import check_table_path
 
     if out:
         check_table_path(out)
     result = fsocore.simulate_underwater(**_given(flags), on_progress=progress_lines())
-    cells = result.cells()
     if out:
         import pandas as pd
 
-        fsocore.write_table(pd.DataFrame(cells), out)
+        fsocore.write_table(pd.DataFrame(result.cells()), out)
     if as_json:
         print_json(result.as_dict())
-        return
-    lines = [f"{result.request.channel}.", "", *aligned(sheets.cells(cells).text(_MOST_ROWS_SHOWN), 0), ""]
-    if len(cells) > _MOST_ROWS_SHOWN:
-        lines.append(f"These are the first {_MOST_ROWS_SHOWN} of {len(cells):,} cells. --out and --json give all.")
-    last = cells[-1]
-    lines += [sheets.delay_line(result.as_dict())] if len(cells) == 1 else []
-    lines += [
-        f"Transmittance of the whole plane at {last['length_m']:g} m: "
-        f"{sheets.with_error(last['transmittance'], last['transmittance_stderr'])}. "
-        f"Beer-Lambert gives a loss of {last['beer_lambert_db']:.1f} dB there.",
-        f"{result.photons:,} photons and {result.scatterings:,} scatterings in {result.seconds:.1f} s on "
-        f"{'the GPU' if result.device == 'cuda' else 'the CPU'}. Each ± is one standard error.",
-    ]
-    click.echo("\n".join([*lines, *(f"Note: {caveat}" for caveat in result.caveats)]))
+    else:
+        print_report(report_of(result))
 
 
 @underwater.command()
@@ -87,19 +80,8 @@ def predict(as_json: bool, **flags: Any) -> None:
     plan = fsocore.plan_underwater(**_given(flags))
     if as_json:
         print_json(plan.as_dict())
-        return
-    link = plan.link
-    lines = [
-        f"{plan.verdict.upper()}. {plan.reason}",
-        "",
-        f"Path loss over {link.length_m:g} m: {plan.path_loss_db:.1f} dB. "
-        f"Beer-Lambert gives {link.channel.beer_lambert_db(link.length_m):.1f} dB.",
-        f"Range: {plan.range_words}, with a budget of {link.budget_db:g} dB, a receiver radius of {link.radius_m:g} m "
-        f"and a {link.fov_deg:g}° field of view.",
-        f"{link.channel}.",
-        plan.provenance,
-    ]
-    click.echo("\n".join([*lines, *(f"Note: {caveat}" for caveat in link.channel.caveats)]))
+    else:
+        print_report(report_of(plan))
 
 
 _STUDIED = Choice("water", "Water", tuple(PETZOLD), "One of the paper's three.")
@@ -110,19 +92,11 @@ _STUDIED = Choice("water", "Water", tuple(PETZOLD), "One of the paper's three.")
 @json_option
 def study(water: str | None, as_json: bool) -> None:
     """The recorded comparison of the pruned network with the paper's other models."""
+    from fsocore.present.underwater import networks_report
     from fsocore.underwater.surrogate import surrogate_for
 
     recorded = surrogate_for(_STUDIED.check(water or "harbour")).study
     if as_json:
         print_json(recorded)
     else:
-        click.echo("\n".join([*aligned(sheets.models(recorded).text()), "", sheets.study_line(recorded)]))
-
-
-@underwater.command(hidden=True)
-@click.argument("run")
-def job(run: str) -> None:
-    from fsocore.runs.store import shelved_run
-    from fsocore.underwater.checks import SHELF, run_check
-
-    run_check(shelved_run(SHELF, run))
+        print_report(networks_report(recorded))

@@ -9,11 +9,12 @@ from typing import Any
 import click
 
 import fsocore
-from fsocore.cli.options import Command, aligned, json_option, options, print_json, take
+from fsocore.cli.options import Command, json_option, options, print_json, take
+from fsocore.core.errors import TableError, quote
 from fsocore.core.notes import texts
-from fsocore.errors import TableError, quote
-from fsocore.quantities import DATE_ORDER, DECIMAL, VISIBILITY_UNIT, YEARS, counted
-from fsocore.tables.export import replacing
+from fsocore.core.quantities import DATE_ORDER, DECIMAL, VISIBILITY_UNIT, YEARS, counted
+from fsocore.present.report import aligned
+from fsocore.tables.files import replacing
 
 _ANSWERS_IN_WORDS = {
     "station": ("CODE", "The one to use, of several in the files."),
@@ -82,7 +83,8 @@ def download(icao: str, years: str | None, out: Path | None, keep: str | None, u
 
     Example: fsocore weather download EGLL --years 10 --out heathrow.csv
     """
-    from fsocore.weather import iem, sites
+    from fsocore.weather import download as iem
+    from fsocore.weather import sites
 
     if out is None and keep is None:
         raise click.UsageError("Say where it goes: --out FILE, --keep NAME or both.")
@@ -104,7 +106,10 @@ def download(icao: str, years: str | None, out: Path | None, keep: str | None, u
     click.echo(f"{counted(rows, 'report')} from {archive.station}, {archive.years[0]} to {archive.years[-1]}.")
     if archive.empty_years:
         click.echo(f"The archive has none for {', '.join(map(str, archive.empty_years))}.")
-    click.echo(" ".join([f"Wrote {quote(out, 200)}."] * bool(out) + [f"Kept as {quote(keep, 200)}."] * bool(keep)))
+    if out:
+        click.echo(f"Wrote {quote(out, 200)}.")
+    if keep:
+        click.echo(f"Kept as {quote(keep, 200)}.")
 
 
 @weather.command()
@@ -145,13 +150,7 @@ def list_sites(default: str | None, delete: str | None, as_json: bool) -> None:
     else:
         about = dict.fromkeys(kept, "kept") | sites.BUILT_IN
         click.echo(
-            "\n".join(aligned([(name, text + ", default" * (name == chosen)) for name, text in about.items()], 2))
+            "\n".join(
+                aligned([(name, text + (", default" if name == chosen else "")) for name, text in about.items()], 2)
+            )
         )
-
-
-@weather.command(hidden=True)
-@click.argument("run")
-def job(run: str) -> None:
-    from fsocore.weather.download_job import run_download
-
-    run_download(run)

@@ -1,1 +1,1 @@
-"""What every result is made of: notes, the assessment that weighs them, and figures as text."""
+"""What every result is made of: errors, quantities, notes, the assessment that weighs them, and figures as text."""

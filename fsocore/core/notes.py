@@ -10,8 +10,8 @@ from string import Formatter
 from typing import Any, Self
 
 from fsocore.core import numbers
-from fsocore.errors import quote
-from fsocore.quantities import counted, significant
+from fsocore.core.errors import quote
+from fsocore.core.quantities import counted, significant
 
 
 class Severity(IntEnum):

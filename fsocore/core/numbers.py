@@ -3,7 +3,7 @@
 import math
 from datetime import datetime
 
-from fsocore.quantities import significant
+from fsocore.core.quantities import significant
 
 YEAR_H = 365.25 * 24
 

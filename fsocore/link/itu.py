@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fsocore.physics.arrays import Floats, Numbers
-from fsocore.physics.precipitation import PowerLaw
+from fsocore.core.arrays import Floats, Numbers
+from fsocore.physics.particles import PowerLaw
 
 _TILT_DEG = {"horizontal": 0, "vertical": 90}
 _LENGTHS_KM = np.geomspace(1e-3, 200, 120)

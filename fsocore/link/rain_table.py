@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.special import ndtr
 
+from fsocore.core.arrays import Floats
 from fsocore.link import itu
-from fsocore.physics.arrays import Floats
 
 _MONTH_DAYS = np.array([31, 28.25, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31])[:, None, None]
 _HALVINGS = 30

@@ -4,21 +4,34 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fsocore.physics import dust, fog
-from fsocore.physics.arrays import Flags, Floats, Numbers
-from fsocore.physics.causes import residual_db_km
+from fsocore.core.arrays import Flags, Floats, Numbers
+from fsocore.core.quantities import Choice
 from fsocore.physics.conditions import Resolved
-from fsocore.physics.precipitation import CARBONNEAU_RAIN, ITU_RAIN, JAPAN_RAIN, snow_db_km
-from fsocore.quantities import Choice
+from fsocore.physics.particles import (
+    CARBONNEAU_RAIN,
+    CONTRAST_LOSS_DB,
+    ITU_RAIN,
+    JAPAN_RAIN,
+    esmail_db_km,
+    ijaz_db_km,
+    kim_exponent,
+    kruse_db_km,
+    mie_db_km,
+    naboulsi_advection_db_km,
+    naboulsi_radiation_db_km,
+    snow_db_km,
+    wavelength_factor,
+)
+from fsocore.physics.visibility import residual_db_km
 
 GAS_DB_KM = 0.07
 CAUSE_LABELS = ("Fog or haze", "Rain", "Snow", "Dust")
 
 _OTHER_FOG = {
-    "kruse": fog.kruse_db_km,
-    "naboulsi-advection": fog.naboulsi_advection_db_km,
-    "naboulsi-radiation": fog.naboulsi_radiation_db_km,
-    "ijaz": fog.ijaz_db_km,
+    "kruse": kruse_db_km,
+    "naboulsi-advection": naboulsi_advection_db_km,
+    "naboulsi-radiation": naboulsi_radiation_db_km,
+    "ijaz": ijaz_db_km,
 }
 RAIN_LAWS = {"itu": ITU_RAIN, "carbonneau": CARBONNEAU_RAIN, "japan": JAPAN_RAIN}
 
@@ -49,7 +62,11 @@ MODEL_VALIDITY = {
 
 @dataclass(frozen=True)
 class Models:
-    """Which model gives each term. The defaults are the baseline."""
+    """Which formula gives each term of the loss. The defaults are the baseline.
+
+    Args:
+        fog_model, rain_model, dust_model: A name for each. docs/physics.md lists them, with their sources.
+    """
 
     fog_model: str = "kim"
     rain_model: str = "itu"
@@ -95,13 +112,13 @@ def losses(resolved: Resolved, wavelength_nm: Numbers, models: Models = BASELINE
     residual = residual - unmeasured_snow
     fog_visibility_km = _visibility_km(residual)
     if models.fog_model == "kim":
-        haze = residual * fog.wavelength_factor(fog.kim_exponent(resolved.visibility_km), wavelength_nm)
+        haze = residual * wavelength_factor(kim_exponent(resolved.visibility_km), wavelength_nm)
     else:
         haze = _OTHER_FOG[models.fog_model](fog_visibility_km, wavelength_nm)
     if models.dust_model == "mie":
-        grains = dust.mie_db_km(resolved.dust_mg_m3, wavelength_nm)
+        grains = mie_db_km(resolved.dust_mg_m3, wavelength_nm)
     else:
-        grains = dust.esmail_db_km(_visibility_km(dust.mie_db_km(resolved.dust_mg_m3, 550)))
+        grains = esmail_db_km(_visibility_km(mie_db_km(resolved.dust_mg_m3, 550)))
     return Losses(haze, rain, snow + unmeasured_snow, grains, fog_visibility_km, unmeasured_snow)
 
 
@@ -127,4 +144,4 @@ def is_valid(model: str, baseline: Losses, wavelength_nm: Numbers) -> Flags:
 
 def _visibility_km(loss_550_db_km: Floats) -> Floats:
     with np.errstate(divide="ignore", over="ignore"):
-        return fog.CONTRAST_LOSS_DB / loss_550_db_km
+        return CONTRAST_LOSS_DB / loss_550_db_km

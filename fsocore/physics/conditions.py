@@ -1,15 +1,18 @@
 """Weather as equal-length arrays: as it was reported, and as the models take it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from enum import IntFlag
-from typing import Any, Self, TypeAlias
+from typing import Any, NamedTuple, Protocol, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fsocore.physics.arrays import Flags, Floats
+from fsocore.core.arrays import Flags, Floats, Numbers
+from fsocore.core.notes import Note
 
 Causes: TypeAlias = NDArray[np.uint16]
+_NOT_FLOATS: dict[str, Any] = {"causes": np.uint16, "is_upper_bound": bool, "convention": np.uint8, "is_day": bool}
 
 
 class Cause(IntFlag):
@@ -40,7 +43,6 @@ CAUSE_OF_WORD = {
     "rain": Cause.RAIN,
     "snow": Cause.SNOW,
 }
-_NOT_FLOATS: dict[str, Any] = {"causes": np.uint16, "is_upper_bound": bool, "convention": np.uint8, "is_day": bool}
 
 
 @dataclass(frozen=True)
@@ -105,3 +107,26 @@ class Resolved(WeatherArrays):
     def is_snow_alone(self) -> Flags:
         """Snow with no fog or mist named, so that all of the lost visibility is put down to snow."""
         return np.asarray((self.has(Cause.SNOW) | (self.snow_mm_h > 0)) & ~self.has(Cause.FOG))
+
+
+class Prediction(NamedTuple):
+    """With its 90% interval."""
+
+    db_km: Floats
+    low_db_km: Floats
+    high_db_km: Floats
+
+
+class Learned(Protocol):
+    @property
+    def decides(self) -> bool:
+        """Whether it may take a link down. If not, it is only shown."""
+
+    @property
+    def offset_db(self) -> float:
+        """How much weaker than its budget the link was in clear air, where the model learned from one."""
+
+    def predict(self, resolved: Resolved, wavelength_nm: Numbers) -> Prediction: ...
+
+    def notes(self, resolved: Resolved, wavelength_nm: Numbers) -> Iterator[tuple[Flags, Note]]:
+        """Each with the rows that it applies to."""

@@ -5,9 +5,8 @@ from typing import NamedTuple
 import miepython
 import numpy as np
 
-from fsocore.physics.aerosol import AEROSOL_TABLE, HUMIDITIES_PCT, MODES
-from fsocore.physics.arrays import DB_PER_NEPER, Floats
-from fsocore.physics.dust import MIE_TABLE
+from fsocore.core.arrays import DB_PER_NEPER, Floats
+from fsocore.physics.particles import AEROSOL_TABLE, HUMIDITIES_PCT, MIE_TABLE, MODES
 
 _WATER_INDEX = 1.33
 

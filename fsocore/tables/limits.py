@@ -1,6 +1,6 @@
 """How large a table may be."""
 
-from fsocore.errors import TableError
+from fsocore.core.errors import TableError
 
 MAX_BYTES = 1_000_000_000
 MAX_ROWS = 10_000_000

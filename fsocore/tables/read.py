@@ -18,13 +18,10 @@ import pyarrow.parquet
 from numpy.typing import NDArray
 from python_calamine import CalamineError
 
-from fsocore.errors import TableError, quote
+from fsocore.core.errors import TableError, quote
 from fsocore.tables import limits
-from fsocore.tables.delimited import read_delimited
-from fsocore.tables.grid import Grid
-from fsocore.tables.header import KnowsHeader, unique_names
-from fsocore.tables.text import decode
-from fsocore.tables.workbook import read_workbook, workbook_lines
+from fsocore.tables.files import decode
+from fsocore.tables.formats import Grid, KnowsHeader, read_delimited, read_workbook, unique_names, workbook_lines
 
 Source: TypeAlias = str | Path | bytes | pd.DataFrame
 

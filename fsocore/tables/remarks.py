@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from fsocore.core.errors import quote
 from fsocore.core.notes import Note
-from fsocore.errors import quote
 
 
 @dataclass

@@ -1,80 +1,102 @@
-"""The Air quality page's outlook, scores and analysis."""
+"""The Air quality page: starting a run from a file, and its outlook, scores and analysis."""
 
+from dataclasses import replace
+from functools import cache, partial
 from typing import Any
 
 import streamlit as st
 
-from fsocore.air import sheets
-from fsocore.air.margins import margins_of, outlook_rows
-from fsocore.air.study import AirStudy
-from fsocore.charts.air import convergence_chart, outlook_charts, tested_charts
-from fsocore.charts.sources import copula_charts, source_charts
-from fsocore.tables.sheet import Sheet
-from fsocore.ui import controls, state
-from fsocore.ui.chart_grid import chart_grid
-from fsocore.ui.downloads import table_download
-from fsocore.ui.headline import SKILL_HELP, figure_row, verdict_alert
-from fsocore.ui.memo import remembered
-from fsocore.ui.text import escape, sheet_table
+from fsocore.core.errors import FsoError, QuestionError
+from fsocore.core.extras import how_to_get, is_installed
+from fsocore.core.quantities import HORIZON, REPEATS
+from fsocore.jobs.workers import worker_count
+from fsocore.operations.air.hourly import Hourly, kind_of, particles_of
+from fsocore.operations.air.margins import margins_of
+from fsocore.operations.air.reading import air_table, read_hourly
+from fsocore.operations.air.settings import BUDGET, BUDGETS, LSTMS, AirSettings, estimated_s
+from fsocore.operations.air.study import AIR_EVALUATION, AirOutlook, AirRequest, AirStudy
+from fsocore.present.air import (
+    RACES,
+    SCORES_MEAN,
+    amount,
+    chosen_settings,
+    outlook_report,
+    race,
+    race_line,
+    scores,
+    separation,
+    study_report,
+)
+from fsocore.present.charts.air import convergence_chart, copula_charts, outlook_charts, source_charts
+from fsocore.present.report import SKILL_HELP, Block, Charts, Figure, Sheet, SmallPrint
+from fsocore.tables.read import Table
+from fsocore.ui import controls, jobs, state
+from fsocore.ui.report import (
+    chart_grid,
+    escape,
+    show_blocks,
+    show_lead,
+    show_section,
+    show_small_print,
+    table_download,
+)
+from fsocore.ui.state import remembered
 
-_HELPS = {
-    "Cautious margin": "With the top of the forecast's 80% interval, and the last day's highest humidity.",
-    "Skill": SKILL_HELP,
+_TITLE = "Evaluate your own record"
+_SETS = {
+    "None": (),
+    "Goose, against no tuning": ("lstm", "ggo-lstm"),
+    "Goose, with and without separation": ("lstm", "ggo-lstm", "random-lstm", "bss-lstm", "ggo-bss-lstm"),
+    "Every optimiser, with and without separation": tuple(LSTMS),
 }
+_BUDGETS = {"quick": "Quick", "paper": "The paper's"}
+_OPTIONS = {"ug-m3": "µg/m³", "mg-m3": "mg/m³"}
+# Our model at every horizon, and the sources.
+_USUAL_S, _HOUR_S = 15, 0.0012
 
 
 def _table(sheet: Sheet, file_name: str) -> None:
-    st.markdown(sheet_table(sheet))
-    table_download("Download as CSV", f"air_{file_name}.csv", sheet.records)
+    show_blocks(sheet._replace(file_name=f"air_{file_name}.csv"))
 
 
-def answer(study: AirStudy) -> None:
-    manifest, data = study.manifest, study.manifest["data"]
-    label, outlook = "**Synthetic data.** " * data["is_synthetic"], study.outlook
-    if not outlook:
-        st.info(label + escape(sheets.headline(manifest)))
-        st.caption("This run has no outlook. Evaluate the record here, or with `--full`, to get one.")
-        return
-    margins = margins_of(outlook, state.scenario().judge)
-    rows, skill = outlook_rows(outlook, margins), study.models["default"]["skill"]
-    peak = max(rows, key=lambda row: row["expected"])
-    figures = [
-        (
-            "Last reading",
-            sheets.amount(outlook["recent"][-1], data["target"]),
-            outlook["issued"][:16].replace("T", " "),
-        ),
-        ("Forecast peak", sheets.amount(peak["expected"], data["target"]), f"in {peak['horizon_h']} h"),
-    ]
-    if margins:
-        verdict_alert(margins.verdict, f"{label}**{margins.verdict.upper()}.** {escape(margins.reason)}")
-        for name, own in (("Least margin", margins.margin_db), ("Cautious margin", margins.cautious_margin_db)):
-            figures.append((name, f"{own.min():+.1f} dB", f"in {own.argmin() + 1} h"))
+def show(study: AirStudy) -> None:
+    scored = study_report(study)
+    if study.outlook:
+        _outlook(study, study.outlook)
     else:
-        st.info(label + escape(f"{sheets.headline(manifest)} {sheets.NO_CONVERSION}"))
-    figures.append(("Skill", "–" if skill is None else f"{skill:+.2f}", f"{manifest['horizon_h']} h ahead"))
-    figure_row(figures, "five_figures", _HELPS)
-    st.caption(escape(" ".join([f"Our model's forecast of {data['target']}.", *(margins.caveats if margins else [])])))
-    chart_grid(outlook_charts(outlook, data["target"], margins), "air_outlook")
-    controls.folded(st.expander, "Hour by hour", _table, sheets.outlook(rows), "outlook")
-
-
-def score_panel(study: AirStudy) -> None:
-    manifest = study.manifest
-    st.subheader("How good are the forecasts?", anchor=False)
-    st.markdown("\n".join(f"- {escape(line)}" for line in (sheets.headline(manifest), *sheets.findings(manifest))))
-    st.caption(escape(sheets.data_line(manifest["data"])))
-    chart_grid(remembered("air_tests", study, lambda: tested_charts(manifest, study.predictions)), "air_tests")
-    scores = sheets.scores(manifest)
-    st.markdown(sheet_table(scores))
-    st.caption(escape(sheets.METHOD))
+        show_lead(scored)
+        st.caption("This run has no outlook. Evaluate the record here, or with `--full`, to get one.")
+    section = scored.sections[0]
+    st.subheader(section.title, anchor=False)
+    show_blocks(scored.headline, SmallPrint(scored.source))
+    # These charts are the same for every link, so a slider need not make them again.
+    show_blocks(*remembered("air_tests", study, lambda: [_kept(block) for block in section.blocks()]))
     with st.container(horizontal=True):
-        table_download("Download the scores", "air_scores.csv", scores.records)
+        table_download("Download the scores", "air_scores.csv", lambda: scores(study.manifest).records())
         table_download("Download the test forecasts", "air_forecasts.csv", lambda: study.predictions)
+    _analysis_panels(study.manifest)
 
 
-def analysis_panels(study: AirStudy) -> None:
-    manifest = study.manifest
+def _kept(block: Block) -> Block:
+    return block._replace(make=cache(block.make)) if isinstance(block, Charts) else block
+
+
+def _outlook(study: AirStudy, outlook: dict[str, Any]) -> None:
+    data, margins = study.manifest["data"], margins_of(outlook, state.scenario().judge)
+    report, skill = outlook_report(AirOutlook.of(data, outlook, margins)), study.models["default"]["skill"]
+    issued, ahead = outlook["issued"][:16].replace("T", " "), f"{study.manifest['horizon_h']} h ahead"
+    figures = [
+        Figure("Last reading", amount(outlook["recent"][-1], data["target"]), issued),
+        *report.figures,
+        Figure("Skill", "–" if skill is None else f"{skill:+.2f}", ahead, SKILL_HELP),
+    ]
+    show_lead(replace(report, figures=figures))
+    show_small_print(replace(report, source=f"Our model's forecast of {data['target']}."))
+    chart_grid(outlook_charts(outlook, data["target"], margins), "air_outlook")
+    show_section(report.sections[0]._replace(is_detail=True))
+
+
+def _analysis_panels(manifest: dict[str, Any]) -> None:
     if sources := manifest.get("sources"):
         controls.folded(st.expander, "Sources: PCA and FastICA", _sources, sources, manifest["data"]["end"])
         controls.folded(st.expander, "Dependence: correlation and copula", _copula, sources)
@@ -85,10 +107,10 @@ def analysis_panels(study: AirStudy) -> None:
 
 
 def _sources(sources: dict[str, Any], end: str) -> None:
-    words, sheet = sheets.separation(sources)
+    words, sheet = separation(sources)
     st.markdown(escape(words))
     _table(sheet, "separation")
-    st.caption(escape(sheets.SCORES_MEAN))
+    st.caption(escape(SCORES_MEAN))
     chart_grid(source_charts(sources, end), "air_sources")
 
 
@@ -108,7 +130,7 @@ def _optimisers(manifest: dict[str, Any]) -> None:
         "Greylag goose (GGO), particle swarm (PSO), grey wolf (GWO) and whale (WOA) optimisation, and random search. "
         "Each curve is the best value so far, as the median of the runs."
     )
-    races = [(*sheets.RACES[name], own) for name, own in manifest.get("sources", {}).get("optimisers", {}).items()]
+    races = [(*RACES[name], own) for name, own in manifest.get("sources", {}).get("optimisers", {}).items()]
     races += [
         (f"Tuning the LSTM {'after' if own['separated'] else 'without'} separation", "Validation RMSE", "", own)
         for own in manifest["searches"]
@@ -117,9 +139,80 @@ def _optimisers(manifest: dict[str, Any]) -> None:
         [convergence_chart(title, measure, own, reference) for title, measure, reference, own in races], "air_races"
     )
     for at, (title, _, reference, own) in enumerate(races):
-        st.markdown(f"**{title}.** {escape(sheets.race_line(own, reference))}")
+        st.markdown(f"**{title}.** {escape(race_line(own, reference))}")
         if own["repeats"] > 1:
-            _table(sheets.race(own), f"optimisers_{at + 1}")
-    if (chosen := sheets.chosen_settings(manifest)).rows:
+            _table(race(own), f"optimisers_{at + 1}")
+    if (chosen := chosen_settings(manifest)).rows:
         st.markdown("**The settings that each search chose.**")
         _table(chosen, "settings")
+
+
+def upload_panel() -> None:
+    with st.expander(_TITLE, key=f"open:{_TITLE}", on_change="rerun"):
+        file = st.file_uploader("An hourly table: CSV, xlsx or Parquet", key="air_file")
+        if file is None:
+            st.caption("It needs a time and at least three weeks of readings. It stays on this machine.")
+            return
+        try:
+            table = remembered("air_table", file.file_id, lambda: air_table(file.getvalue(), name=file.name))
+            if read := _read(table, file.file_id):
+                _search_form(*read)
+        except FsoError as error:
+            st.error(escape(str(error)))
+
+
+def _read(table: Table, file_id: str) -> tuple[Hourly, str | None] | None:
+    """Whatever the reader has to ask, the target included, becomes a box."""
+    answers: dict[str, Any] = {"target": None}
+    while True:
+        reading = {key: value for key, value in answers.items() if key != "unit"}
+        step = remembered(
+            f"air_step_{sum(map(bool, answers.values()))}",
+            (file_id, dict(answers)),
+            partial(_try, table, reading, answers.get("unit")),
+        )
+        if isinstance(step, Hourly):
+            return step, answers.get("unit")
+        is_target = step.setting == "target"
+        answers[step.setting] = st.selectbox(
+            "Column to forecast" if is_target else escape(step.doubt),
+            step.options,
+            next((at for at, name in enumerate(step.options) if is_target and kind_of(name)), None),
+            lambda option: _OPTIONS.get(option, option),
+            key=f"air:{file_id}:{step.setting}",
+        )
+        if answers[step.setting] is None:
+            return None
+
+
+def _try(table: Table, reading: dict[str, Any], unit: str | None) -> Hourly | QuestionError:
+    try:
+        hourly = read_hourly(table, **reading)
+        particles_of(hourly, unit)
+    except QuestionError as question:
+        return question
+    return hourly
+
+
+def _search_form(hourly: Hourly, unit: str | None) -> None:
+    horizon_h = st.slider("Score the forecasts this far ahead", int(HORIZON.low), int(HORIZON.high), 6, format="%d h")
+    lstms, budget, repeats = _SETS[st.selectbox("The paper's LSTMs", list(_SETS))], None, 1
+    if lstms and not is_installed("keras"):
+        st.info(escape(how_to_get("keras", "An LSTM")))
+        return
+    if lstms:
+        budget = st.segmented_control(
+            BUDGET.label,
+            list(BUDGETS),
+            default="quick",
+            required=True,
+            format_func=_BUDGETS.__getitem__,
+            help=BUDGET.help,
+        )
+        repeats = st.number_input(REPEATS.label, int(REPEATS.low), int(REPEATS.high), help=REPEATS.help)
+    settings = AirSettings(horizon_h, lstms, budget or "quick", repeats, full=True, unit=unit)
+    seconds = estimated_s(lstms, BUDGETS[settings.budget], len(hourly), repeats, worker_count())
+    minutes = (seconds + _USUAL_S + _HOUR_S * min(len(hourly), 60_000)) / 60
+    about = f"{minutes / 60:.1f} hours" if minutes > 90 else f"{max(round(minutes), 1)} min"
+    st.caption(f"{len(hourly):,} hours. This takes up to about {about}, in the background.")
+    jobs.start_button(AIR_EVALUATION, partial(AirRequest, hourly, settings), "Evaluate", _TITLE)

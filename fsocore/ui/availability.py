@@ -1,4 +1,4 @@
-"""The Availability page's target, answer and evidence."""
+"""The Availability page: its target, backup radio and heavy-rain statistics, and its result."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,26 +6,27 @@ from typing import Any
 
 import streamlit as st
 
-from fsocore.availability import data_sheets, sheets
-from fsocore.availability.figures import NINES_PCT
-from fsocore.availability.result import Availability, site_availability
-from fsocore.charts.availability import coverage_map, result_charts
 from fsocore.core import numbers
-from fsocore.quantities import TARGET
-from fsocore.reports.availability import DOCUMENTS
+from fsocore.core.quantities import PLACE, POLARISATION, RADIO, RAIN_PEAKS, TARGET, Rule
+from fsocore.link.radio import RADIO_KEYS, RADIO_RULES, Radio, radio_from
+from fsocore.planning.availability.figures import NINES_PCT
+from fsocore.planning.availability.result import site_availability
+from fsocore.present.availability import availability_report
+from fsocore.present.report import Bullets, Columns, Report
 from fsocore.ui import controls, state
-from fsocore.ui.chart_grid import chart_grid
-from fsocore.ui.headline import figure_row, verdict_alert
-from fsocore.ui.text import escape, sheet_table
+from fsocore.ui.report import (
+    document_download,
+    escape,
+    show_blocks,
+    show_lead,
+    show_section,
+)
 from fsocore.ui.weather_panel import models_panel
 from fsocore.weather.record import Record
 
 _BUTTONS = {".html": "Report", ".xlsx": "xlsx", ".csv": "CSV"}
-_HELP = {
-    "Downtime a year": "Below it, the range in which the site's long-run downtime lies, with 95% confidence.",
-    "Other assumptions": "The lowest and the highest availability in the table below.",
-}
-_MOST_SKIPPED_SHOWN = 30
+
+_RULES: dict[str, Rule] = {**PLACE, **{rule.name: rule for rule in (*RADIO_RULES, RAIN_PEAKS)}}
 
 
 def target_select(label: str, target_pct: float, change: Callable[[float], None]) -> None:
@@ -54,63 +55,88 @@ def target_panel() -> float:
     return target_pct
 
 
-def result_for(record: Record, target_pct: float, **backup: Any) -> Availability:
+def report_for(record: Record, target_pct: float, **backup: Any) -> Report:
     scenario = state.scenario()
     settings: dict[str, Any] = backup | {"visibility_kind": scenario.weather.visibility_kind, "model": scenario.model}
-    return site_availability(record, scenario.link, scenario.models, target_pct=target_pct, **settings)
+    return availability_report(
+        site_availability(record, scenario.link, scenario.models, target_pct=target_pct, **settings)
+    )
 
 
-def answer(result: Availability) -> None:
-    is_synthetic = result.record.origin.kind == "synthetic"
-    lead = result.verdict.upper() + " (demonstration only)" * is_synthetic
-    verdict_alert(result.verdict, f"**{lead}.** {escape(result.reason)}")
-    figure_row(sheets.headline(result), "five_figures", _HELP)
-    st.caption(escape(data_sheets.record_line(result)))
-    spread, goals = st.columns([13, 11], gap="medium")
-    spread.markdown(sheet_table(sheets.spread(result)))
-    goals.markdown("\n\n".join(map(sheet_table, (sheets.service(result), sheets.goals(result)))))
-    notes = [*result.caveats, *[data_sheets.FOREST_NOTE] * (not result.assumed.model)]
-    goals.caption("\n".join(f"- {escape(note)}" for note in notes))
+def show(report: Report) -> None:
+    moves, evidence, *others = report.sections
+    show_lead(report)
+    st.caption(escape(report.source))
+    spread, *goals = moves.blocks()
+    show_blocks(Columns([[spread], [*goals, Bullets(report.notes)]]), *evidence.blocks())
+    for section in others:
+        show_section(section)
 
 
-def evidence(result: Availability) -> None:
-    chart_grid(result_charts(result), "availability")
-    st.markdown(f"**Outages.** {sheets.outage_summary(result)}")
-    for column, sheet in zip(
-        st.columns(3, gap="medium"),
-        (sheets.causes(result), sheets.outages(result, 4), sheets.years(result)),
-        strict=True,
-    ):
-        column.markdown(sheet_table(sheet))
-    controls.folded(st.expander, "Itemised budget and method", _budget, result)
-
-
-def _budget(result: Availability) -> None:
-    table, method = st.columns(2, gap="medium")
-    table.markdown(sheet_table(sheets.link_budget(result)))
-    table.markdown(sheet_table(sheets.radio_budget(result)))
-    method.markdown("\n\n".join(data_sheets.METHOD))
-
-
-def quality_panel(result: Availability) -> None:
-    st.subheader("The data", anchor=False)
-    facts, coverage = st.columns(2, gap="medium")
-    facts.markdown(sheet_table(data_sheets.quality(result)))
-    with coverage:
-        chart_grid([coverage_map(result)], "coverage")
-        st.markdown(sheet_table(data_sheets.gaps(result)))
-    st.markdown(sheet_table(data_sheets.skipped(result), _MOST_SKIPPED_SHOWN))
-
-
-def download_buttons(result: Availability) -> None:
+def download_buttons(report: Report) -> None:
     for ending, label in _BUTTONS.items():
-        st.download_button(
+        document_download(
+            report,
             label,
-            partial(DOCUMENTS[ending], result),
             f"availability{ending}",
             help="A page to print and sign." if ending == ".html" else "Every table and curve of this result.",
             type="primary" if ending == ".html" else "secondary",
             icon=":material/download:",
-            key=f"download{ending}",
-            on_click="ignore",
         )
+
+
+def _chosen() -> dict[str, Any]:
+    chosen: dict[str, Any] = st.session_state.setdefault("backup", {})
+    return chosen
+
+
+def query() -> dict[str, str]:
+    return {key: str(value).lower().removesuffix(".0") for key, value in _chosen().items()}
+
+
+def _set(key: str, value: object) -> None:
+    if value is None:
+        _chosen().pop(key, None)
+    else:
+        _chosen()[key] = _RULES[key].check(value)
+
+
+def _switch(is_on: bool, first: dict[str, Any], keys: tuple[str, ...]) -> None:
+    st.session_state.backup = {key: value for key, value in _chosen().items() if key not in keys} | (
+        first if is_on else {}
+    )
+
+
+def radio_panel(record: Record | None) -> dict[str, Any]:
+    """The settings for `site_availability`."""
+    for key in _RULES:
+        state.take_from_url(key, partial(_set, key))
+    chosen = _chosen()
+    radio = radio_from(chosen) if "radio_ghz" in chosen else None
+    has_peaks = bool(radio or chosen.get(RAIN_PEAKS.name, True))
+    controls.switch(RAIN_PEAKS, has_peaks, lambda is_on: _set(RAIN_PEAKS.name, None if is_on else False), bool(radio))
+    usual = {"radio_ghz": Radio().radio_ghz}
+    st.toggle(
+        "Backup radio",
+        bool(radio),
+        **controls.bound("radio", bool(radio), partial(_switch, first=usual, keys=RADIO_KEYS)),
+    )
+    if not has_peaks:
+        return {RAIN_PEAKS.name: False}
+    place = dict(zip(PLACE, (record and record.origin.place) or (None, None), strict=True))
+    values = {key: chosen.get(key, usual) for key, usual in place.items()} | {
+        key: getattr(radio, key) for key in RADIO if radio
+    }
+    boxes = [box for _ in range(0, len(values), 2) for box in st.columns(2, vertical_alignment="bottom")]
+    for box, (key, value) in zip(boxes, values.items(), strict=True):
+        with box:
+            controls.number((PLACE | RADIO)[key], value, partial(_attempt, key))
+    if radio:
+        controls.select(POLARISATION, radio.radio_polarisation, partial(_attempt, POLARISATION.name))
+    # The two boxes are filled in one after the other.
+    is_placed = all(values[key] is not None for key in PLACE)
+    return {"radio": radio, **{key: values[key] for key in PLACE if is_placed}}
+
+
+def _attempt(key: str, value: object) -> None:
+    state.attempt(partial(_set, key, value))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from fsocore.quantities import Choice, Quantity, Switch
+from fsocore.core.quantities import Choice, Quantity, Switch
 
 OnChange = Callable[[Any], None]
 _NOT_KNOWN = "not known"
@@ -102,7 +102,8 @@ def is_open(title: str) -> bool:
 
 
 def fold(title: str) -> None:
-    st.session_state[f"open:{title}"] = False
+    if title:
+        st.session_state[f"open:{title}"] = False
 
 
 @cache

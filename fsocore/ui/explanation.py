@@ -1,29 +1,31 @@
 """The SHAP page."""
 
-import subprocess
-
 import numpy as np
 import streamlit as st
 
-from fsocore.charts import explanation as charts
-from fsocore.errors import RunError
-from fsocore.runs.jobs import FSOCORE
-from fsocore.study.explanation import PLANNER, TREE_MODELS, Explanation, stored_explanation
-from fsocore.study.labels import column_label
-from fsocore.study.results import Study, label
-from fsocore.ui.chart_grid import chart_grid
-from fsocore.ui.downloads import table_download
-from fsocore.ui.study_run import choose_run, planning_mark
-from fsocore.ui.text import escape
-
-_HEADLINE_FEATURES = 4
+from fsocore.core.errors import RunError
+from fsocore.ml.study.explanation import (
+    EXPLANATION,
+    PLANNER,
+    TREE_MODELS,
+    ExplainRequest,
+    Explanation,
+    stored_explanation,
+)
+from fsocore.ml.study.results import label, open_run
+from fsocore.present.charts import explanation as charts
+from fsocore.present.labels import column_label
+from fsocore.present.study import explanation_report, importance
+from fsocore.ui import jobs
+from fsocore.ui.jobs import choose_study
+from fsocore.ui.report import chart_grid, show_lead, show_small_print, table_download
 
 
 def choose_model() -> tuple[str, str]:
     """The model and its run."""
-    study = choose_run({PLANNER: "The planner's own forest"})
-    if not isinstance(study, Study):
+    if (run_id := choose_study({PLANNER: "The planner's own forest"})) == PLANNER:
         return PLANNER, ""
+    study = open_run(run_id)
     names = [name for name in TREE_MODELS if name in study.models]
     if not names:
         return "", study.run.id
@@ -33,40 +35,30 @@ def choose_model() -> tuple[str, str]:
     return name, study.run.id
 
 
-def explanation_of(model: str, run_id: str) -> Explanation:
+def explanation_of(model: str, run_id: str) -> Explanation | None:
+    """None while its values are being computed. The library would stall every session, so that is a job."""
     if not model:
         raise RunError("This run has no tree model to explain. Train a forest, XGBoost, LightGBM or ours.")
     if found := stored_explanation(model, run_id):
+        for run in EXPLANATION.runs():
+            if run.has_results:
+                run.unmark("unseen")
         return found
-    # In a process of its own: the library holds the interpreter while it works, which would stall every session.
-    with st.spinner("Computing SHAP values. It is done once for each model, in 10 seconds or more.", show_time=True):
-        command = [*FSOCORE, "explain", "--model", model, "--run", run_id or "paper"]
-        finished = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
-    if found := stored_explanation(model, run_id):
-        return found
-    raise RunError(f"The SHAP values could not be computed. {finished.stderr.strip().rpartition('Error: ')[2][-300:]}")
+    if model == PLANNER:
+        raise RunError("The SHAP values of the planner's forest are missing. Install fsocore again.")
+    request = ExplainRequest(model, run_id)
+    if not (last := EXPLANATION.latest(request)):
+        jobs.start(EXPLANATION, request)
+    jobs.monitor(EXPLANATION, jobs.Watch())
+    if last and not last.is_active:
+        jobs.start_button(EXPLANATION, lambda: request, "Compute the SHAP values")
+    return None
 
 
 def answer(explanation: Explanation) -> None:
-    top = list(explanation.importance.items())[:_HEADLINE_FEATURES]
-    name, share = top[0]
-    st.info(escape(f"{column_label(name)} matters most: it carries {share:.0%} of what moves the predictions."))
-    row = st.container(horizontal=True, key="figures")
-    for name, share in top:
-        impurity = f"by impurity {explanation.impurity[name]:.1%}"
-        row.metric(
-            escape(column_label(name)), f"{share:.1%}", impurity, delta_color="off", delta_arrow="off", border=True
-        )
-    caveats = planning_mark(explanation.caveats)
-    st.caption(
-        escape(
-            f"{explanation.model}. Data: {explanation.data}. A SHAP value is how far one input moves one prediction "
-            f"from the average, so a row's values add up to its prediction. These are interventional values for "
-            f"{len(explanation.predicted)} test rows. "
-            + "The model predicts a logarithm: a value of 0.3 doubles the prediction. " * explanation.is_log10
-            + " ".join(caveats)
-        )
-    )
+    report = explanation_report(explanation)
+    show_lead(report)
+    show_small_print(report)
     chart_grid([charts.beeswarm_chart(explanation), charts.bar_chart(explanation)], "shap_overall")
 
 
@@ -93,13 +85,5 @@ def one_row(explanation: Explanation) -> None:
         table_download(
             "Download the importances",
             "importance.csv",
-            lambda: [
-                {
-                    "feature": name,
-                    "shap": share,
-                    "impurity": explanation.impurity[name],
-                    "paper_impurity": explanation.paper_impurity.get(name),
-                }
-                for name, share in explanation.importance.items()
-            ],
+            lambda: importance(explanation).records(),
         )

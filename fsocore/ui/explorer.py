@@ -5,20 +5,23 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from fsocore.charts import explorer as charts
-from fsocore.quantities import significant
-from fsocore.study import collection as collections
-from fsocore.study.collection import GROUPS, Collection
-from fsocore.study.labels import column_label, column_title, column_unit
-from fsocore.study.overview import Filters, Overview
-from fsocore.study.wording import amount
+from fsocore.core.quantities import significant
+from fsocore.ml.study import explorer as collections
+from fsocore.ml.study.explorer import GROUPS, Collection, Filters, Overview
+from fsocore.present.charts import explorer as charts
+from fsocore.present.labels import column_label, column_title, column_unit
+from fsocore.present.report import Figure, Sheet
+from fsocore.present.study import amount
 from fsocore.ui import state
-from fsocore.ui.chart_grid import chart_grid
-from fsocore.ui.downloads import rows_with_download, table_download
-from fsocore.ui.log_upload import uploaded_log
-from fsocore.ui.memo import remembered
-from fsocore.ui.set_panel import set_panel
-from fsocore.ui.text import escape
+from fsocore.ui.log_upload import set_panel, uploaded_log
+from fsocore.ui.report import (
+    chart_grid,
+    escape,
+    show_blocks,
+    show_figures,
+    table_download,
+)
+from fsocore.ui.state import remembered
 
 SOURCES = {"paper": "Paper set", "planning": "Planning set", "new_york": "New York 2013", "log": "Upload"}
 _GROUP_LABELS = {"condition": "Only these regimes", "season": "Only these seasons", "daylight": "Only by"}
@@ -79,7 +82,7 @@ def answer(overview: Overview) -> bool:
         st.warning("No row passes these filters. Loosen one.")
         return False
     target, unit = collection.target, column_unit(collection.target)
-    of_all = f" of {len(collection.table):,}" * (count < len(collection.table))
+    of_all = f" of {len(collection.table):,}" if count < len(collection.table) else ""
     sentence = f"{collection.name}: {count:,}{of_all} rows."
     if (
         "condition" in collection.groups
@@ -91,10 +94,8 @@ def answer(overview: Overview) -> bool:
     else:
         sentence += f" The figures below are for {column_label(target)}."
     st.info(escape(sentence))
-    row = st.container(horizontal=True, key="figures")
-    for figure in ("Mean", "Median", "Standard deviation", "Greatest"):
-        value = overview.summary[figure][target]
-        row.metric(figure, escape(amount(value, unit)), border=True)
+    shown = ("Mean", "Median", "Standard deviation", "Greatest")
+    show_figures([Figure(name, amount(overview.summary[name][target], unit)) for name in shown])
     st.caption(escape(collection.note))
     if collection.groups:
         chart_grid([charts.shares_chart(overview)], "shares")
@@ -129,5 +130,5 @@ def summary(overview: Overview) -> None:
         ]
         for name, count, *values in overview.summary.itertuples()
     ]
-    rows_with_download([["Column", *overview.summary.columns], *rows], "summary.csv")
+    show_blocks(Sheet.of_text("summary", [["Column", *overview.summary.columns], *rows], file_name="summary.csv"))
     table_download(f"Download these {len(overview.table):,} rows", "rows.csv", lambda: overview.table)

@@ -1,19 +1,27 @@
 """The leaderboard of one run."""
 
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
-from fsocore.charts import leaderboard as charts
-from fsocore.learn.catalogue import MODELS
-from fsocore.learn.stored_model import why_not_in_planner
-from fsocore.study import published, wording
-from fsocore.study.results import SIGNIFICANT_BELOW, Study, label
-from fsocore.ui import state
-from fsocore.ui.chart_grid import chart_grid
-from fsocore.ui.downloads import rows_with_download, table_download
-from fsocore.ui.study_run import planning_mark
-from fsocore.ui.text import escape, markdown_table
+from fsocore.jobs.run import STUDY_SHELF
+from fsocore.ml.catalogue import MODELS
+from fsocore.ml.stored_model import why_not_in_planner
+from fsocore.ml.study.results import SIGNIFICANT_BELOW, Study, label
+from fsocore.ml.study.settings import BEST_R2_OF_FAMILY, P_FOREST_AGAINST_BEST_HYBRID
+from fsocore.present.charts import leaderboard as charts
+from fsocore.present.report import Sheet
+from fsocore.present.study import amount, duration, p_value, r2, study_report
+from fsocore.ui import jobs, state
+from fsocore.ui.report import (
+    chart_grid,
+    escape,
+    show_blocks,
+    show_lead,
+    show_small_print,
+    table_download,
+)
 
 _RECORD_KEYS = (
     "name",
@@ -30,40 +38,16 @@ _RECORD_KEYS = (
 )
 
 
-def answer(study: Study) -> None:
-    leader, naive = study.models[study.leader], study.models["mean"]
-    st.info(wording.headline(study))
-    row = st.container(horizontal=True, key="figures")
-    for name, title, meaning, show in (
-        ("rmse", "RMSE", "Root of the mean squared error on the test rows.", lambda x: wording.amount(x, study.unit)),
-        ("mae", "MAE", "Mean size of the error on the test rows.", lambda x: wording.amount(x, study.unit)),
-        ("r2", "R²", "Share of the variation explained. 1 is perfect, 0 no better than the mean.", wording.r2),
-        ("cv_r2", "Cross-validated R²", "Mean over folds of the training rows.", wording.r2),
-    ):
-        against = f"guessing the mean: {show(naive[name])}" if show(naive[name]) else None
-        row.metric(
-            title,
-            show(leader[name]) or "none",
-            against,
-            delta_color="off",
-            delta_arrow="off",
-            help=meaning,
-            border=True,
-        )
-    caveats = planning_mark(study.caveats)
-    st.caption(escape(" ".join([wording.data_line(study), *caveats])))
-    for name, reason in study.failed.items():
-        st.warning(escape(f"{label(name)} was not trained. {reason}"))
-
-
 def ranking(study: Study) -> None:
+    report = study_report(study)
+    show_lead(report)
+    failures, others = report.notes[: len(study.failed)], report.notes[len(study.failed) :]
+    show_small_print(replace(report, notes=others))
+    for failure in failures:
+        st.warning(escape(failure))
     by_regime = [charts.regime_chart(study)] if "regime" in study.predictions else []
     chart_grid([charts.ranking_chart(study), *by_regime], "ranking")
-    st.markdown(markdown_table([[escape(cell) for cell in row] for row in wording.leaderboard(study)]))
-    st.caption(
-        f"The interval is for the RMSE. CV R² is cross-validated. p is against {label(study.leader)}. "
-        "Training is one fit, on a share of the cores; for a hybrid it is all the fits that it needs."
-    )
+    show_blocks(*report.sections[0].blocks())
     with st.container(horizontal=True):
         table_download("Download the leaderboard", "leaderboard.csv", lambda: _records(study))
         table_download("Download the test predictions", "predictions.csv", lambda: study.predictions)
@@ -80,6 +64,7 @@ def one_model(study: Study) -> None:
             st.switch_page(state.page_file("planner"))
         if MODELS[name].has_trees and st.button("Explain it"):
             st.session_state.explained_model = name
+            jobs.choose(STUDY_SHELF, study.run.id)
             st.switch_page(state.page_file("explain"), query_params={"run": study.run.id})
         if reason:
             st.caption(escape(f"Not for the planner: {reason}."))
@@ -99,7 +84,7 @@ def provenance(study: Study) -> None:
     manifest = study.manifest
     command = f" by `{manifest['command']}`" if study.run.is_recorded else ""
     libraries = ", ".join(f"{name} {version}" for name, version in manifest["libraries"].items())
-    seed, took = manifest["settings"]["seed"], wording.duration(manifest["wall_s"])
+    seed, took = manifest["settings"]["seed"], duration(manifest["wall_s"])
     made = f"in {took} on {manifest['hardware']}. Seed {seed}. {libraries}."
     st.caption(f"Run `{study.run.id}` was made{command} {escape(made)}")
 
@@ -107,13 +92,13 @@ def provenance(study: Study) -> None:
 def _paired_tests(study: Study, name: str) -> None:
     rows = [[f"{label(name)} against", "Its RMSE", "p", "Verdict"]]
     for other in (other for other in study.models if other != name):
-        p_value = study.p_value(name, other) or 1.0
+        chance = study.p_value(name, other) or 1.0
         shared = study.predictions[["actual", name, other]].dropna()
         own, theirs = (((shared[model] - shared["actual"]) ** 2).mean() for model in (name, other))
-        verdict = "no clear difference" if p_value >= SIGNIFICANT_BELOW else "better" if own < theirs else "worse"
-        rows.append([label(other), wording.amount(study.models[other]["rmse"]), wording.p_value(p_value), verdict])
-    rows_with_download(rows, "paired_tests.csv")
-    blocks = f", in {study.manifest['blocks']} blocks of time" * (study.data["split"] == "by time")
+        verdict = "no clear difference" if chance >= SIGNIFICANT_BELOW else "better" if own < theirs else "worse"
+        rows.append([label(other), amount(study.models[other]["rmse"]), p_value(chance), verdict])
+    show_blocks(Sheet.of_text("paired_tests", rows, file_name="paired_tests.csv"))
+    blocks = f", in {study.manifest['blocks']} blocks of time" if study.data["split"] == "by time" else ""
     st.caption(
         f"Permutation tests on the squared errors of the rows that both predict{blocks}, with Holm's correction. "
         f"A p under {SIGNIFICANT_BELOW} counts as clear."
@@ -124,16 +109,14 @@ def _beside_the_paper(study: Study) -> None:
     if not study.published("rf"):
         return
     rows = [["Best R² of each family", "Here", "The paper"]]
-    for family, theirs in published.BEST_R2_OF_FAMILY.items():
+    for family, theirs in BEST_R2_OF_FAMILY.items():
         own = next((name for name in study.models if MODELS[name].family == family), None)
-        rows.append([family, f"{wording.r2(study.models[own]['r2'])} ({label(own)})" if own else "", f"{theirs:.4f}"])
+        rows.append([family, f"{r2(study.models[own]['r2'])} ({label(own)})" if own else "", f"{theirs:.4f}"])
     hybrid = next((name for name in study.models if MODELS[name].family == "Hybrid"), None)
     if hybrid and "rf" in study.models:
         unadjusted = study.manifest["p_values"]["rf"][hybrid]
-        rows.append(
-            ["p, forest against best hybrid", wording.p_value(unadjusted), f"{published.P_FOREST_AGAINST_BEST_HYBRID}"]
-        )
-    rows_with_download(rows, "beside_the_paper.csv")
+        rows.append(["p, forest against best hybrid", p_value(unadjusted), f"{P_FOREST_AGAINST_BEST_HYBRID}"])
+    show_blocks(Sheet.of_text("beside_the_paper", rows, file_name="beside_the_paper.csv"))
 
 
 def _records(study: Study) -> list[dict[str, Any]]:

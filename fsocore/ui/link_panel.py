@@ -5,9 +5,9 @@ from functools import partial
 
 import streamlit as st
 
-from fsocore.link.presets import PRESET, PRESET_LABELS, matching_preset, preset_link
-from fsocore.link.settings import RATING_KEYS, Link
-from fsocore.quantities import LINK, TRACKING
+from fsocore.core.quantities import LINK, TRACKING
+from fsocore.link.budget import RATING_KEYS, Link
+from fsocore.link.equipment import PRESET, PRESET_LABELS, matching_preset, preset_link
 from fsocore.ui import controls, state
 
 _ACROSS = 4
@@ -46,7 +46,7 @@ def _settings() -> None:
 
 
 def file_panel() -> None:
-    from fsocore.link.files import link_toml, parse_link
+    from fsocore.link.equipment import link_toml, parse_link
 
     def load() -> None:
         if upload := st.session_state.link_upload:

@@ -1,4 +1,4 @@
-"""Uploading a log, and saying what its columns hold. One upload serves the explorer and the training console."""
+"""Choosing the data of the explorer and the training console: an uploaded log with its columns, or a built-in set."""
 
 import hashlib
 from dataclasses import dataclass, replace
@@ -6,14 +6,25 @@ from typing import Any
 
 import streamlit as st
 
-from fsocore.errors import TableError
+from fsocore.core.errors import FsoError, TableError
+from fsocore.core.quantities import DATE_ORDER, DECIMAL, LINK, VISIBILITY_KIND, WEATHER
+from fsocore.ml.study.logs import (
+    Log,
+    guess_kind,
+    guess_target,
+    is_received_power,
+    read_log,
+    read_log_table,
+    spans_decades,
+    unfit_inputs,
+)
+from fsocore.ml.study.settings import PAPER_COUNTS, ROWS, SEED, TrainSettings
 from fsocore.physics.visibility import CONVENTION_LABELS
-from fsocore.quantities import DATE_ORDER, DECIMAL, VISIBILITY_KIND, WEATHER
-from fsocore.study.logs import Log, read_log, read_log_table
-from fsocore.study.settings import TrainSettings
+from fsocore.present.labels import column_label
 from fsocore.tables.read import Table
-from fsocore.ui.memo import remembered
-from fsocore.ui.text import escape
+from fsocore.ui import state
+from fsocore.ui.report import escape
+from fsocore.ui.state import remembered
 from fsocore.weather.columns import recognise
 
 _ROLES = {
@@ -35,6 +46,10 @@ _ROLES = {
     "pressure_hpa": "Pressure, hPa",
 }
 _MOST_MAPPED, _ACROSS = 48, 4
+
+_KINDS = {"attenuation": "Attenuation, dB/km", "received-power": "Received power, dBm", "other": "Something else"}
+
+_ROW_STOPS = (100, 500, 1500, 3000, 10_000, 30_000, 100_000, 300_000, 1_000_000)
 
 
 @dataclass(frozen=True)
@@ -127,3 +142,80 @@ def _understood(log: Log) -> str:
     weather = [f"{WEATHER[name].label.lower()} ({log.header_of[name]})" for name in log.columns if name in WEATHER]
     time = " and ".join(log.time_headers) if log.times is not None else "none found"
     return f"{len(log.table):,} rows. Time: {time}. Weather understood: {', '.join(weather) or 'none'}."
+
+
+def target_panel(read: ReadLog) -> dict[str, Any]:
+    """The training settings that the choices come to."""
+    log, names = read.log, list(read.log.columns)
+    if not names:
+        raise FsoError("This file has no column of numbers, so there is nothing to learn.")
+    row = st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
+    guessed = guess_target(log)
+    target = row.selectbox(
+        "Predict", names, names.index(guessed) if guessed else 0, log.header_of.__getitem__, width=260
+    )
+    kind = "received-power" if is_received_power(target) else guess_kind(target)
+    kind = row.selectbox(
+        "which is", list(_KINDS), list(_KINDS).index(kind), _KINDS.__getitem__, width=220, key=f"kind:{target}"
+    )
+    link = state.link()
+    log_target = False
+    if kind == "received-power":
+        length = LINK["length_km"]
+        help_text = "The rest of the link is as set in the planner. Set it first: the clear-air offset depends on it."
+        length_km = row.number_input(
+            length.title, length.low, float(length.high), None, format="%g", help=help_text, width=180
+        )
+        if length_km is None:
+            raise FsoError("Give the link's length, which turns lost power into dB/km.")
+        link = state.link().changed(length_km=length_km)
+    else:
+        log_target = row.toggle(
+            "Learn its logarithm",
+            kind == "other" and spans_decades(log.columns[target]),
+            key=f"log:{target}",
+            help="For a target that spans decades, such as Cn².",
+        )
+    unfit = unfit_inputs(log, target, kind)
+    inputs = [name for name in names if name != target]
+    usual = [name for name in inputs if name not in unfit]
+    features = st.multiselect("from", inputs, usual, column_label, key=f"features:{read.key}:{target}:{kind}")
+    if not features:
+        raise FsoError("There is no usable feature. Choose at least one numeric column beside the target.")
+    single_rows = False
+    if log.times is not None:
+        single_rows = not st.toggle(
+            "Let our model use the time of day and the hours before",
+            kind == "other",
+            key=f"history:{kind}",
+            help="It is often more accurate, but the planner, which has one moment's weather, cannot then use it.",
+        )
+    chosen = {"target": target, "target_kind": kind, "log_target": log_target, "link": link, "single_rows": single_rows}
+    return read.reading | chosen | {"features": () if features == usual else tuple(features)}
+
+
+def set_panel(name: str, place: str) -> dict[str, Any]:
+    """The rows, the seed and, for the paper set, the regimes' shares."""
+    default = TrainSettings()
+
+    def kept(key: str) -> dict[str, Any]:
+        return {"key": f"{place}:{key}", "persist_state": "session"}
+
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        chosen: dict[str, Any] = {
+            "rows": st.selectbox(
+                ROWS.label, _ROW_STOPS, _ROW_STOPS.index(default.rows), "{:,}".format, width=140, **kept("rows")
+            ),
+            "seed": st.number_input(
+                SEED.label, 0, int(SEED.high), default.seed, help=SEED.help, width=140, **kept("seed")
+            ),
+        }
+        if name == "paper":
+            with st.popover("Regime shares"):
+                st.caption("Weights against each other. These start as the paper's counts.")
+                shares = {
+                    regime: st.number_input(regime.title(), 0, 100_000, count, 10, **kept(regime))
+                    for regime, count in PAPER_COUNTS.items()
+                }
+            chosen["shares"] = None if shares == PAPER_COUNTS else shares
+    return chosen

@@ -5,17 +5,18 @@ from contextlib import suppress
 
 import streamlit as st
 
-from fsocore.charts.planner import why_chart
-from fsocore.errors import FsoError
-from fsocore.learn.stored_model import why_not_in_planner
-from fsocore.quantities import significant
-from fsocore.runs.store import own_runs, recorded_runs
-from fsocore.study.results import Study, label
+from fsocore.core.errors import FsoError
+from fsocore.core.quantities import significant
+from fsocore.jobs.run import stored_runs
+from fsocore.ml.stored_model import why_not_in_planner
+from fsocore.ml.study.results import Study, label
+from fsocore.planning.whatif.planner import Plan
+from fsocore.planning.whatif.sweeps import why
+from fsocore.present.charts.planner import why_chart
 from fsocore.ui import controls, state
-from fsocore.ui.chart_grid import chart_grid
-from fsocore.ui.study_run import run_label
-from fsocore.whatif.planner import Plan
-from fsocore.whatif.why import why
+from fsocore.ui.report import (
+    chart_grid,
+)
 
 TITLE = "Model"
 _FOREST = "planner"
@@ -58,10 +59,10 @@ def why_panel(plan: Plan) -> None:
 
 
 def _stored_models() -> Iterator[tuple[str, str]]:
-    for run in (*own_runs(), *reversed(recorded_runs())):
+    for run in sorted(stored_runs(), key=lambda run: run.id == "paper"):
         with suppress(FsoError):
             study = Study(run)
-            mark = " (not for planning)" * (not study.data["for_planning"])
+            mark = " (not for planning)" if not study.data["for_planning"] else ""
             for name, model in study.models.items():
                 if why_not_in_planner(study.data, model) is None:
-                    yield f"{run.id}/{name}", f"{label(name)}{mark}. {run_label(run)}"
+                    yield f"{run.id}/{name}", f"{label(name)}{mark}. {run.label}"

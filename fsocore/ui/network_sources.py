@@ -7,16 +7,15 @@ from typing import Any
 
 import streamlit as st
 
-from fsocore.errors import FsoError, QuestionError
-from fsocore.link.presets import PRESET_LABELS, matching_preset
-from fsocore.network.examples import EXAMPLES, example
-from fsocore.network.opening import project_from_bytes
-from fsocore.network.project import Project, Row
-from fsocore.quantities import RAIN_PEAKS
+from fsocore.core.errors import FsoError, QuestionError
+from fsocore.core.quantities import RAIN_PEAKS
+from fsocore.link.equipment import PRESET_LABELS, matching_preset
+from fsocore.planning.network.files import project_from_bytes
+from fsocore.planning.network.project import EXAMPLES, Project, Row, example
 from fsocore.tables import limits
 from fsocore.ui import controls, state
 from fsocore.ui.availability import target_select
-from fsocore.ui.text import escape
+from fsocore.ui.report import escape
 from fsocore.ui.weather_panel import models_panel
 from fsocore.weather.archives.read import read_record
 from fsocore.weather.record import Record

@@ -1,27 +1,46 @@
-"""The Nowcast page's answer, replay and scores."""
+"""The Nowcast page: choosing or starting an evaluation, and its answer, replay and scores."""
+
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from fsocore.charts.nowcast import alert_charts, replay_charts, variable_charts
 from fsocore.core import numbers
-from fsocore.link.validity import link_notes
-from fsocore.nowcast import sheets
-from fsocore.nowcast.alerts import Outlook
-from fsocore.nowcast.replay import events, replay
-from fsocore.nowcast.results import USUAL_ALERT_PCT, Evaluation
-from fsocore.quantities import ALERT
-from fsocore.ui import controls, state
-from fsocore.ui.chart_grid import chart_grid
-from fsocore.ui.downloads import table_download
-from fsocore.ui.headline import SKILL_HELP, figure_row
-from fsocore.ui.memo import remembered
-from fsocore.ui.text import escape, sheet_table
+from fsocore.core.errors import FsoError
+from fsocore.core.notes import texts
+from fsocore.core.quantities import ALERT, SUBSET
+from fsocore.jobs.run import Run, stored_runs
+from fsocore.link.state import link_notes
+from fsocore.operations.nowcast.evaluation import NOWCAST_EVALUATION, NowcastRequest, NowcastSettings, is_run_of
+from fsocore.operations.nowcast.results import MODELS, USUAL_ALERT_PCT, Evaluation, events, replay
+from fsocore.operations.nowcast.scoring import Outlook
+from fsocore.present.charts.nowcast import alert_charts, replay_charts, variable_charts
+from fsocore.present.nowcast import chance, evaluation_report
+from fsocore.present.report import Report
+from fsocore.ui import controls, jobs, site_panel, state
+from fsocore.ui.report import (
+    alert,
+    chart_grid,
+    escape,
+    show_lead,
+    show_section,
+    show_small_print,
+    table_download,
+)
+from fsocore.ui.state import remembered
+from fsocore.weather.sites import default_site
 
-_HELPS = {
-    "Skill": SKILL_HELP,
-    "Onsets warned of": "An onset is the moment that the link goes down, and the hardest thing to foresee.",
-}
 _STATES = {True: "down", False: "up"}
+
+_TITLE = "Evaluate another record"
+_LIVE = ("queued", "running", "finished")
+_SUBSETS = {
+    None: "None: all times under 10 km",
+    "10km": "Dry, and stays under 10 km",
+    "1km": "Dry, and stays under 1 km",
+}
 
 
 def alert_slider() -> float:
@@ -32,65 +51,53 @@ def alert_slider() -> float:
     )
 
 
-def answer(evaluation: Evaluation, alert_pct: float) -> Outlook | None:
-    ours, judge, outlook = evaluation.models.get("default"), state.scenario().judge, None
-    lead = "**Synthetic weather.** " * (evaluation.manifest["kind"] == "synthetic") + escape(
-        sheets.headline(evaluation)
-    )
-    if ours:
+def show(evaluation: Evaluation, alert_pct: float) -> None:
+    judge, outlook = state.scenario().judge, None
+    if "default" in evaluation.models:
         outlook = remembered("outlook", (evaluation, judge), lambda: evaluation.outlook(judge))
-        lead += " " + escape(sheets.alert_line(outlook, alert_pct))
-    notes = link_notes(judge.link)
-    for note in (note for note in notes if note.severity):
-        st.warning(f"**This link cannot be approved.** {escape(str(note))}")
-    st.info(lead)
-    figure_row(sheets.figures(evaluation, outlook, alert_pct) if outlook else (), "five_figures", _HELPS)
-    st.caption(
-        escape(
-            " ".join(
-                [sheets.data_line(evaluation), *evaluation.caveats, *(str(note) for note in notes if not note.severity)]
-            )
-        )
-    )
-    return outlook
+    report = evaluation_report(evaluation, judge, alert_pct, outlook)
+    barriers = texts(note for note in link_notes(judge.link) if note.severity)
+    for barrier in barriers:
+        alert("marginal", "This link cannot be approved", barrier)
+    show_lead(report)
+    show_small_print(replace(report, notes=[note for note in report.notes if note not in barriers]))
+    if outlook:
+        _replay_panel(evaluation, outlook, alert_pct)
+        with st.container():
+            if outlook.can_be_judged:
+                chart_grid(alert_charts(outlook, alert_pct), "alerts")
+    _score_panel(evaluation, report)
 
 
 @st.fragment
-def replay_panel(evaluation: Evaluation, outlook: Outlook, alert_pct: float) -> None:
+def _replay_panel(evaluation: Evaluation, outlook: Outlook, alert_pct: float) -> None:
     found = events(evaluation, outlook)
     choice, slider = st.columns([1, 3], gap="medium")
     event = replay(evaluation, outlook, choice.selectbox("Replay an event", list(found), format_func=found.__getitem__))
     labels = event.forecasts["issued"].dt.strftime("%d %b, %H:%M").tolist()
     # A slider needs two stops, and an hour that the clocks repeat is the same label twice.
-    stops = list(dict.fromkeys([*labels, *[" "] * (len(set(labels)) < 2)]))
+    stops = list(dict.fromkeys([*labels, *([" "] if len(set(labels)) < 2 else [])]))
     chosen = slider.select_slider("Now", stops, labels[event.start_row])
     row = labels.index(chosen) if chosen in labels else 0
     now = event.forecasts.iloc[row]
-    alert = ":red-badge[Alert]" if 100 * now["chance"] >= alert_pct else ":gray-badge[No alert]"
+    signal = ":red-badge[Alert]" if 100 * now["chance"] >= alert_pct else ":gray-badge[No alert]"
     expected, low, high, seen, due = (
         numbers.visibility(now[key]) for key in ("default", "low_km", "high_km", "persistence", "due_km")
     )
-    chance = sheets.chance(now["chance"])
+    said = chance(now["chance"])
     st.markdown(
-        f"{alert} At {now['issued']:%H:%M} the visibility is {seen} and the link is **{_STATES[now['is_down_now']]}**. "
-        f"For {now['due']:%H:%M} the forecast is {expected} ({low} to {high}), with a **{chance}** chance of "
+        f"{signal} At {now['issued']:%H:%M} the visibility is {seen} and the link is "
+        f"**{_STATES[now['is_down_now']]}**. "
+        f"For {now['due']:%H:%M} the forecast is {expected} ({low} to {high}), with a **{said}** chance of "
         f"being down. It turned out {due}, and **{_STATES[now['is_down_then']]}**."
     )
     chart_grid(replay_charts(event, row, alert_pct, evaluation.series.origin.time_words), "replay")
 
 
-def alert_panel(outlook: Outlook, alert_pct: float) -> None:
-    with st.container():
-        if outlook.can_be_judged:
-            chart_grid(alert_charts(outlook, alert_pct), "alerts")
-
-
-def score_panel(evaluation: Evaluation) -> None:
-    st.subheader("Against the paper's models", anchor=False)
-    scores, by_density = sheets.scores(evaluation), sheets.by_density(evaluation)
-    st.markdown(sheet_table(scores))
-    st.caption(escape(sheets.METHOD))
-    controls.folded(st.expander, "Errors in km either side of 400 m", st.markdown, sheet_table(by_density))
+def _score_panel(evaluation: Evaluation, report: Report) -> None:
+    scores, by_density = report.sections
+    show_section(scores)
+    show_section(by_density._replace(is_detail=True))
     if correlation := evaluation.manifest.get("correlation"):
         chart_grid(variable_charts(correlation, evaluation.manifest["t_sne"]), "variables")
         selected = ", ".join(correlation["selected"]).lower()
@@ -98,3 +105,39 @@ def score_panel(evaluation: Evaluation) -> None:
     with st.container(horizontal=True):
         table_download("Download the scores", "nowcast_scores.csv", lambda: list(evaluation.models.values()))
         table_download("Download the test forecasts", "nowcast_forecasts.csv", lambda: evaluation.predictions)
+
+
+def choose_evaluation(body: DeltaGenerator) -> Evaluation:
+    """That of the session's weather record, if it has one. If not, `body` offers to make it."""
+    record = None
+    with suppress(FsoError):
+        record = site_panel.chosen_record() if "site" in st.session_state or default_site() else None
+
+    def is_of_record(run: Run) -> bool:
+        return bool(record and is_run_of(record, run))
+
+    # A run that was chosen for one record must not stay on show under another.
+    if record and st.session_state.setdefault("nowcast_record", record.sha256) != record.sha256:
+        st.session_state.nowcast_record = record.sha256
+        jobs.choose(NOWCAST_EVALUATION.shelf, None)
+    run = jobs.choose_evaluation(NOWCAST_EVALUATION, is_of_record)
+    if record and not any(own.status in _LIVE for own in stored_runs(NOWCAST_EVALUATION.shelf) if is_of_record(own)):
+        with body, st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(escape(f"Your weather record, {record.origin.name}, has no nowcast yet, so another is shown."))
+            request = partial(NowcastRequest, record, NowcastSettings(60, ("default",)))
+            jobs.start_button(NOWCAST_EVALUATION, request, "Evaluate it", _TITLE)
+    return remembered("evaluation", run, partial(Evaluation, run))
+
+
+def new_run_panel(body: DeltaGenerator) -> None:
+    controls.folded(st.expander, _TITLE, _form, body)
+
+
+def _form(body: DeltaGenerator) -> None:
+    record = site_panel.site_panel(body)
+    lead_min = st.segmented_control("Lead", [30, 60], default=60, required=True, format_func="{} min".format)
+    with_paper = st.checkbox("Also fit the paper's three models", True, help="They take a minute or two more.")
+    subset = st.selectbox(SUBSET.label, list(_SUBSETS), format_func=_SUBSETS.__getitem__, help=SUBSET.help)
+    settings = NowcastSettings(int(lead_min or 60), tuple(MODELS) if with_paper else ("default",), subset)
+    if record:
+        jobs.start_button(NOWCAST_EVALUATION, partial(NowcastRequest, record, settings), "Evaluate", _TITLE)

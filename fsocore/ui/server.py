@@ -5,11 +5,17 @@ import socket
 import sys
 import time
 from collections.abc import Iterable
+from importlib.resources import files
 from threading import Thread
 
+import plotly
+from starlette.requests import Request
+from starlette.responses import FileResponse
+
 import fsocore
-from fsocore.errors import FsoError, quote
-from fsocore.paths import APP_ROOT
+from fsocore.core.errors import FsoError, quote
+from fsocore.core.paths import APP_ROOT
+from fsocore.ui.routes import _script
 
 _LOCAL_NAMES = ("localhost", "127.0.0.1", "::1")
 _FIRST_VISIT_S = 2.0
@@ -17,7 +23,13 @@ _WILDCARDS = ("0.0.0.0", "::")
 
 
 def serve(port: int | None = None, address: str = "127.0.0.1", allowed_hosts: Iterable[str] = ()) -> None:
-    """Serve the dashboard until interrupted. The rest of its settings are in .streamlit/config.toml."""
+    """Serve the dashboard until interrupted. Its other settings are in .streamlit/config.toml.
+
+    Args:
+        port: By default 8501, or the next that is free.
+        address: The address to listen on. Any but the default lets other machines in, without a sign-in.
+        allowed_hosts: Further names that browsers reach it by.
+    """
     _check_can_listen(address, port)
     own_name = socket.gethostname() if address in _WILDCARDS else address
     config: dict[str, object] = {
@@ -37,7 +49,7 @@ def serve(port: int | None = None, address: str = "127.0.0.1", allowed_hosts: It
 
 def _warm_up() -> None:
     """Load the forest now, and Numba once a browser that opened at the start has had its first numbers."""
-    from fsocore.learn.planner_forest import warm_up
+    from fsocore.ml.planner_forest import warm_up
 
     fsocore.plan(fsocore.Weather(10))
     time.sleep(_FIRST_VISIT_S)
@@ -53,3 +65,9 @@ def _check_can_listen(address: str, port: int | None) -> None:
             f"Cannot listen on {quote(address)}, port {port or 'any'}: {error.strerror}. "
             "Choose another --port or --address."
         ) from error
+
+
+async def _script(_: Request) -> FileResponse:
+    # Declaring an encoding keeps the server from gzipping 5 MB on every first visit.
+    headers = {"Cache-Control": "public, max-age=31536000, immutable", "Content-Encoding": "identity"}
+    return FileResponse(str(files(plotly) / "package_data" / "plotly.min.js"), 200, headers, "text/javascript")

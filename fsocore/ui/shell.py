@@ -1,14 +1,9 @@
 """What surrounds every page: the navigation, and the shared scenario."""
 
 import streamlit as st
-from streamlit import net_util
 
-from fsocore.errors import FsoError
-from fsocore.ui.text import escape
-
-# Before it refuses a foreign page's connection, Streamlit looks this machine's addresses up outside.
-# It has no setting for that, and nothing may leave the machine unasked.
-net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
+from fsocore.core.errors import FsoError
+from fsocore.ui.report import escape
 
 PAGES = {
     "Plan": {"planner": "Planner", "availability": "Availability", "network": "Network", "underwater": "Underwater"},

@@ -1,21 +1,21 @@
-"""A session's scenario: the one thing that every widget, page and the URL reflect."""
+"""A session's scenario, which every widget, page and the URL reflect, and the results that it remembers."""
 
 import time
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import streamlit as st
 
-from fsocore.errors import FsoError
+from fsocore.core.errors import FsoError
+from fsocore.core.paths import APP_ROOT
+from fsocore.core.quantities import PLACE
+from fsocore.link.budget import Link
 from fsocore.link.radio import RADIO_KEYS
-from fsocore.link.settings import Link
-from fsocore.paths import APP_ROOT
-from fsocore.quantities import PLACE
-from fsocore.ui.text import escape
-from fsocore.whatif.planner import Plan, plan_scenario
-from fsocore.whatif.scenario import Scenario, scenario_from_query
+from fsocore.planning.whatif.planner import Plan, plan_scenario
+from fsocore.planning.whatif.scenario import Scenario, scenario_from_query
+from fsocore.ui.report import escape
 
 _MAX_PROBLEMS_SHOWN = 5
 _URL_SETTLES_S = 1.0
@@ -25,9 +25,10 @@ PLANNER_PATH = ""
 _OWN_KEYS: dict[str, tuple[str, ...]] = {
     PLANNER_PATH: (),
     "availability": ("site", "target_pct", "rain_peaks", *PLACE, *RADIO_KEYS),
-    "nowcast": ("run",),
-    "air": ("run",),
+    **dict.fromkeys(["nowcast", "air", "leaderboard", "explain"], ("run",)),
 }
+
+Result = TypeVar("Result")
 
 
 def page_file(name: str) -> Path:
@@ -138,3 +139,16 @@ def write_query(query: dict[str, str]) -> None:
     if not st.session_state.problems and query != st.query_params.to_dict():
         st.query_params.from_dict(query)
         st.session_state.query = query
+
+
+def remembered(purpose: str, key: object, compute: Callable[[], Result]) -> Result:
+    slot = f"memo:{purpose}"
+    if slot not in st.session_state or st.session_state[slot][0] != key:
+        st.session_state.pop(slot, None)
+        st.session_state[slot] = key, compute()
+    result: Result = st.session_state[slot][1]
+    return result
+
+
+def forget(purpose: str) -> None:
+    st.session_state.pop(f"memo:{purpose}", None)

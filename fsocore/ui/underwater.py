@@ -1,31 +1,46 @@
-"""The Underwater page's answer, its check by Monte Carlo, and the study."""
+"""The Underwater page: its settings, which its address also holds, its answer and its check by Monte Carlo."""
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
-from fsocore.charts.underwater import impulse_chart, loss_chart, paths_chart, study_charts
-from fsocore.ui import state
-from fsocore.ui.chart_grid import chart_grid
-from fsocore.ui.downloads import table_download
-from fsocore.ui.headline import figure_row, verdict_alert
-from fsocore.ui.job_monitor import job_monitor
-from fsocore.ui.memo import remembered
-from fsocore.ui.text import escape, sheet_table
-from fsocore.ui.underwater_panel import settings
-from fsocore.underwater import planning, sheets
-from fsocore.underwater.checks import find_check, start_check
-from fsocore.underwater.link import UnderwaterLink
-from fsocore.underwater.planning import Curve, Point, UnderwaterPlan
+from fsocore.core.quantities import JERLOV_SOURCE, PHASE, UNDERWATER, WATER
+from fsocore.jobs.run import Run
+from fsocore.present.charts.underwater import impulse_chart, loss_chart, paths_chart, study_charts
+from fsocore.present.report import SmallPrint
+from fsocore.present.underwater import delay_line, impulse_columns, link_figures, networks_report, plan_report
+from fsocore.ui import controls, jobs, state
+from fsocore.ui.report import (
+    alert,
+    chart_grid,
+    escape,
+    show_blocks,
+    show_figures,
+    show_lead,
+    table_download,
+)
+from fsocore.ui.state import remembered
+from fsocore.underwater import planning
+from fsocore.underwater.channel import PETZOLD, USUAL_WAVELENGTH_NM
+from fsocore.underwater.planning import (
+    BUDGET_RULES,
+    LINK_KEYS,
+    PHOTON_CHECK,
+    SIZE_RULES,
+    CheckRequest,
+    Curve,
+    Point,
+    UnderwaterLink,
+    UnderwaterPlan,
+)
 from fsocore.underwater.request import Request
 from fsocore.underwater.surrogate import SCOPES, surrogate_for
 
-_HELPS = {
-    "Beer-Lambert loss": "The textbook figure, as if every scattered photon were lost. Turbid water loses far less.",
-    "Margin": "Transmit power, less all losses, above the receiver's sensitivity.",
-    "Range": "The length at which the margin reaches zero.",
-}
+_PHASES = {"ff": "Fournier-Forand", "hg": "Henyey-Greenstein"}
+_SOURCES = {"williamson2022": "Williamson and Hollins 2022", "solonenko2015": "Solonenko and Mobley 2015"}
+_OF_WATER = ("absorption_per_m", "scattering_per_m", "wavelength_nm", "jerlov_source")
 
 
 def _quick(link: UnderwaterLink) -> Point:
@@ -35,7 +50,7 @@ def _quick(link: UnderwaterLink) -> Point:
 
 def link_answer(link: UnderwaterLink) -> None:
     Request.of(link.channel, link.length_m)  # A link too deep to simulate has no answer at all.
-    check = find_check(settings())
+    check = PHOTON_CHECK.latest(CheckRequest(settings()))
     checked: Point | None = check.manifest["point"] if check and check.has_results else None
     with st.spinner("Sending photons"):
         curve = remembered("underwater_curve", replace(link, length_m=1), partial(planning.loss_curve, link))
@@ -47,35 +62,37 @@ def link_answer(link: UnderwaterLink) -> None:
     _headline(link, plan, checked is not None)
     button, beside = st.columns([1, 3], vertical_alignment="center")
     with button:
-        st.button(
+        jobs.start_button(
+            PHOTON_CHECK,
+            partial(CheckRequest, settings()),
             "Check by Monte Carlo",
-            type="primary",
             disabled=bool(check and (checked or check.is_active)),
             help=f"Sends photons until the received power is known to {planning.CHECK_PRECISION_PCT:g}%.",
-            on_click=state.attempt,
-            args=[partial(start_check, settings())],
         )
     words = [plan.provenance + compared if plan else "", f"{link.channel}.", *link.channel.caveats]
     beside.caption(escape(" ".join(words)))
-    job_monitor([check] if check else [], lambda _: None, check.error if check and check.status == "failed" else None)
+    jobs.monitor(PHOTON_CHECK, jobs.Watch(_open_check, opens_own=False), check)
     _charts(link, curve, plan, point)
+
+
+def _open_check(run: Run) -> None:
+    """Its water and sizes, with the budget that is on the page."""
+    budget = {rule.name: settings().get(rule.name) for rule in BUDGET_RULES}
+    _keep({key: value for key, value in run.request["settings"].items() if key in LINK_KEYS} | budget)
 
 
 def _headline(link: UnderwaterLink, plan: UnderwaterPlan | None, is_checked: bool) -> None:
     if plan:
-        verdict_alert(plan.verdict, f"**{plan.verdict.upper()}.** {escape(plan.reason)}")
-    else:
-        mend = "even the check was too noisy. Try `fsocore underwater simulate` with more photons"
-        mend = mend if is_checked else "a quick simulation was too noisy. Check it by Monte Carlo"
-        st.warning(f"**NO ANSWER.** Here {escape(link.untested)}, and {mend}.")
-    beer_lambert = ("Beer-Lambert loss", f"{link.channel.beer_lambert_db(link.length_m):,.1f} dB", "")
-    values = (f"{plan.path_loss_db:.1f} dB", f"{plan.margin_db:+.1f} dB", plan.range_words) if plan else "–––"
-    figures = [(label, value, "") for label, value in zip(("Path loss", "Margin", "Range"), values, strict=True)]
-    figure_row([*figures, beer_lambert], "figures", _HELPS)
+        show_lead(plan_report(plan))
+        return
+    mend = "even the check was too noisy. Give the command 'fsocore underwater simulate' more photons"
+    mend = mend if is_checked else "a quick simulation was too noisy. Check it by Monte Carlo"
+    alert("no answer", "NO ANSWER", f"Here {link.untested}, and {mend}.")
+    show_figures(link_figures(link))
 
 
 def _charts(link: UnderwaterLink, curve: Curve, plan: UnderwaterPlan | None, point: Point | None) -> None:
-    from fsocore.underwater.paths import photon_paths
+    from fsocore.underwater.simulation import photon_paths
 
     loss = loss_chart(link, curve, plan.path_loss_db if plan else None, bool(plan and plan.source == "simulation"))
     chart_grid([loss], "underwater_loss")
@@ -84,22 +101,110 @@ def _charts(link: UnderwaterLink, curve: Curve, plan: UnderwaterPlan | None, poi
         point, corners = point or _quick(link), photon_paths(link.channel, link.length_m)
     with place:
         chart_grid([paths_chart(link, corners), *([] if point["too_noisy"] else [impulse_chart(point)])], "photons")
-        words = f"From {point['photons']:,} simulated photons. {sheets.delay_line(point)}"
+        words = f"From {point['photons']:,} simulated photons. {delay_line(point)}"
         st.caption(f"{words} The water is uniform and still, the terminals are aligned, and there is no daylight.")
     with st.container(horizontal=True):
         columns = {"length_m": curve.lengths_m, "path_loss_db": curve.loss_db, "source": curve.source}
         table_download("Download the loss curve", "underwater_loss.csv", lambda: columns)
-        table_download(
-            "Download the impulse response", "underwater_impulse.csv", partial(sheets.impulse_columns, point)
-        )
+        table_download("Download the impulse response", "underwater_impulse.csv", partial(impulse_columns, point))
 
 
 def study_panel(link: UnderwaterLink) -> None:
     usual = link.channel.water if link.channel.water in SCOPES else "harbour"
     water = st.segmented_control("Study of", list(SCOPES), default=usual, required=True, format_func=str.title)
     surrogate = surrogate_for(water or usual)
-    models = sheets.models(surrogate.study)
-    st.markdown(sheet_table(models))
-    st.caption(escape(sheets.study_line(surrogate.study)))
+    report = networks_report(surrogate.study)
+    show_blocks(*report.sections[0].blocks(), SmallPrint(report.headline))
     chart_grid(study_charts(surrogate), "underwater_study")
-    table_download("Download the scores", "underwater_models.csv", models.records)
+
+
+def settings() -> dict[str, Any]:
+    """Only what differs from the defaults."""
+    if "underwater" not in st.session_state:
+        st.session_state.underwater = {}
+        asked = {key: value for key, value in st.query_params.items() if key in LINK_KEYS}
+        if asked:
+            state.attempt(
+                partial(_keep, asked), "This page's address was ignored, so this is not the link that was shared."
+            )
+    return dict(st.session_state.underwater)
+
+
+def _keep(chosen: dict[str, Any]) -> None:
+    given = {key: value for key, value in chosen.items() if value is not None}
+    UnderwaterLink.of(**given)
+    st.session_state.underwater = {key: _typed(value) for key, value in given.items()}
+
+
+def _typed(value: Any) -> Any:
+    try:
+        return float(value)
+    except ValueError:
+        return value.strip().lower()
+
+
+def _change(name: str, value: Any) -> None:
+    chosen = settings() | {name: value}
+    if name == "water":
+        before = UnderwaterLink.of(**settings())
+        chosen |= dict.fromkeys(_OF_WATER)
+        if value == "custom":
+            chosen |= {key: getattr(before.channel, key) for key in _OF_WATER[:2]}
+    if name == "phase":
+        chosen["asymmetry"] = None
+    state.attempt(partial(_keep, chosen))
+
+
+def _water_label(water: str) -> str:
+    if water.startswith("jerlov"):
+        return f"Jerlov {water[7:].upper()}"
+    return f"{water.title()} (Petzold)" if water in PETZOLD else water.title()
+
+
+def settings_panel() -> UnderwaterLink:
+    chosen = settings()
+    link = UnderwaterLink.of(**chosen)
+    channel = link.channel
+    shown = {"wavelength_nm": USUAL_WAVELENGTH_NM} | chosen | vars(channel) | vars(link)
+
+    def number(name: str) -> None:
+        rule = next((own for own in BUDGET_RULES if own.name == name), None) or UNDERWATER[name]
+        controls.number(replace(rule, name=f"underwater_{name}"), shown[name], partial(_change, name))
+
+    controls.select(WATER, channel.water, partial(_change, "water"), _water_label)
+    if channel.water == "custom":
+        for name in _OF_WATER[:2]:
+            number(name)
+    elif channel.water not in PETZOLD:
+        number("wavelength_nm")
+        source = chosen.get("jerlov_source")
+        controls.select(JERLOV_SOURCE, source, partial(_change, "jerlov_source"), _SOURCES.__getitem__, "The usual")
+    length, *receiver = SIZE_RULES
+    longest_m = 1.25 * SCOPES[channel.water].tested_m if channel.water in SCOPES else length.span[1]
+    st.slider(
+        length.label,
+        min(0.5, link.length_m),
+        max(longest_m, link.length_m),
+        link.length_m,
+        0.5,
+        "%g m",
+        help=length.help,
+        **controls.bound("underwater_length", link.length_m, partial(_change, length.name)),
+    )
+    for rule in receiver:
+        controls.slider(rule, shown[rule.name], partial(_change, rule.name))
+    for row in (BUDGET_RULES[:2], BUDGET_RULES[2:]):
+        for column, rule in zip(st.columns(2, vertical_alignment="bottom"), row, strict=True):
+            with column:
+                number(rule.name)
+
+    def more() -> None:
+        controls.select(PHASE, channel.phase, partial(_change, "phase"), _PHASES.__getitem__)
+        for name in [*(["asymmetry"] if channel.phase == "hg" else []), "waist_mm", "divergence_mrad"]:
+            number(name)
+        for rule in SIZE_RULES:
+            number(rule.name)
+
+    controls.folded(st.expander, "Beam, scattering and exact sizes", more)
+    state.write_query({key: value if isinstance(value, str) else f"{value:.10g}" for key, value in chosen.items()})
+    return link

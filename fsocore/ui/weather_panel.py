@@ -7,12 +7,12 @@ from typing import Any
 
 import streamlit as st
 
+from fsocore.core.quantities import CAUSE, CEILING, DAYTIME, SEASON, VISIBILITY_KIND, WEATHER
 from fsocore.physics.attenuation import MODEL_CHOICES, MODEL_LABELS
 from fsocore.physics.visibility import CONVENTION_LABELS
-from fsocore.quantities import CAUSE, CEILING, DAYTIME, SEASON, VISIBILITY_KIND, WEATHER
+from fsocore.planning.whatif.planner import Plan
 from fsocore.ui import controls, state
 from fsocore.weather.observation import AMOUNT_OF_CAUSE, SCENARIOS, Weather
-from fsocore.whatif.planner import Plan
 
 _EXACT_TITLE = "Type exact values"
 _CAUSES = ("fog", "dust", "rain", "snow", "unknown")
@@ -42,7 +42,7 @@ def weather_panel(plan: Plan) -> None:
     for word, name in AMOUNT_OF_CAUSE.items():
         follows = word == weather.cause and getattr(weather, name) is None
         amount = float(getattr(plan.point.resolved, name)[0])
-        controls.slider(WEATHER[name], amount, partial(_set, name), note=" (follows visibility)" * follows)
+        controls.slider(WEATHER[name], amount, partial(_set, name), note=(" (follows visibility)" if follows else ""))
     for name in ("temperature_c", "humidity_pct"):
         controls.slider(WEATHER[name], getattr(weather, name), partial(_set, name), optional=True)
 
@@ -121,4 +121,4 @@ def _rerun(with_panel: bool = True) -> None:
     """Only the page's fragments that show the weather, most urgent first."""
     if state.had_problems():
         st.rerun()
-    st.rerun(["headline", "evidence", *["weather"] * with_panel])
+    st.rerun(["headline", "evidence", *(["weather"] if with_panel else [])])

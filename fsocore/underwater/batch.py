@@ -1,30 +1,123 @@
-"""A batch of islands taken through every stage, on either device, and boiled down to sums."""
+"""A batch of islands taken through every stage, on either device, and boiled down to sums.
 
+The constants only steer effort. They were tuned for variance per second, and no value of them biases a result.
+"""
+
+import math
 import threading
-from collections.abc import Callable
+from functools import lru_cache
+from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from fsocore.physics.arrays import Floats
+from fsocore.core.arrays import Floats
 from fsocore.underwater.channel import Channel
-from fsocore.underwater.islands import FIRST_CELL, REFLECTED, SCATTERINGS
-from fsocore.underwater.phase import deflections
-from fsocore.underwater.photon import BANK_COLUMNS, TOP
-from fsocore.underwater.randomness import key_from
+from fsocore.underwater.transport import (
+    BANK_COLUMNS,
+    BOTTOM,
+    CPU,
+    FIRST_CELL,
+    FLIGHT,
+    FOCUS,
+    LEVER_M,
+    LOSS_PER_HIT,
+    LOSS_PER_M,
+    PER_MISS,
+    PER_TILT,
+    REFLECTED,
+    ROULETTE_M,
+    SCATTERINGS,
+    SLANT,
+    STAGE_COLUMNS,
+    TABLE_BITS,
+    TOP,
+    Device,
+    key_from,
+)
+
+_PARTICLE_INDEX, _JUNGE_SLOPE = 1.10, 3.5835
+
+_NEVER = 1e30
+_MOST_SCATTERINGS = 12
+_MOST_ABSORPTIONS = {"continuous": 3.0, "albedo": 1.0}
+# The share of each island that is kept for its chance of being received. The rest serves the whole plane.
+_FOCUS = 0.7
 
 _kept = threading.local()
 
 
-class Device(NamedTuple):
-    zeros: Callable[..., Any]
-    put: Callable[..., Any]
-    fetch: Callable[..., Any]
-    launch: Callable[..., Any]
-    transport: Callable[..., Any]
-    tally: Callable[..., Any]
-    score: Callable[..., Any]
-    resample: Callable[..., Any]
+def fournier_forand_cdf(angle_rad: Floats) -> Floats:
+    """The share of scatterings under an angle (Fournier and Forand 1994), with Mobley's fit to Petzold's particles."""
+    power, backward = (3 - _JUNGE_SLOPE) / 2, 4 / (3 * (_PARTICLE_INDEX - 1) ** 2)
+    half_sine_squared = np.sin(angle_rad / 2) ** 2
+    delta = backward * half_sine_squared
+    delta = np.where(np.abs(delta - 1) < 1e-7, 1 + 1e-7, delta)  # The formula is 0/0 at 9.936°.
+    peak = (1 - delta ** (power + 1) - (1 - delta**power) * half_sine_squared) / ((1 - delta) * delta**power)
+    tail = (1 - backward**power) / ((backward - 1) * backward**power)
+    return np.asarray(peak + tail * np.cos(angle_rad) * np.sin(angle_rad) ** 2 / 8)
+
+
+def henyey_greenstein_cdf(angle_rad: Floats, asymmetry: float) -> Floats:
+    """In a form that also holds for isotropic scattering."""
+    versine = 2 * np.sin(angle_rad / 2) ** 2
+    distance = np.sqrt((1 - asymmetry) ** 2 + 2 * asymmetry * versine)
+    return np.asarray((1 + asymmetry) * versine / (distance * (distance + 1 - asymmetry)))
+
+
+@lru_cache(maxsize=8)
+def deflections(phase: str, asymmetry: float) -> NDArray[np.float32]:
+    """1 - cos(angle) at equal steps of probability, which gives the forward peak its share of the table."""
+    angles = np.geomspace(1e-9, np.pi, 40_000)
+    shares = fournier_forand_cdf(angles) if phase == "ff" else henyey_greenstein_cdf(angles, asymmetry)
+    table = np.interp(np.linspace(0, 1, 2**TABLE_BITS + 1), shares, 2 * np.sin(angles / 2) ** 2)
+    return np.asarray(table, np.float32)
+
+
+def mean_cosine(table: NDArray[np.float32]) -> float:
+    return 1 - float(np.trapezoid(table.astype(float))) / (len(table) - 1)
+
+
+def plan_stages(channel: Channel, weighting: str, lengths_m: Floats, radius_m: float, fov_deg: float) -> Floats:
+    """One row a stage. Each length is the top of one. Effort goes to the given receiver."""
+    a, b = channel.absorption_per_m, channel.scattering_per_m
+    turning_per_m = b * (1 - mean_cosine(deflections(channel.phase, channel.asymmetry)))
+    thickest_m = 1 / max(b / _MOST_SCATTERINGS, a / _MOST_ABSORPTIONS[weighting], 1 / _NEVER)
+    # How far a photon keeps its heading.
+    memory_m = 1 / max(turning_per_m, 1 / _NEVER)
+
+    def blur_m(left_m: float) -> float:
+        """The width of the bright core of what one photon becomes after this distance."""
+        return 0.25 * left_m * math.sqrt(turning_per_m * min(left_m, memory_m)) * math.sqrt(min(1.0, b * left_m))
+
+    def row(bottom_m: float, top_m: float, next_length_m: float) -> Floats:
+        stage, left_m = np.zeros(STAGE_COLUMNS), next_length_m - top_m
+        stage[[BOTTOM, TOP, ROULETTE_M]] = bottom_m, top_m, 1 / max(a, 1 / _NEVER)
+        if weighting == "albedo":
+            stage[FLIGHT] = 1 / max(a + b, 1 / _NEVER)
+            stage[LOSS_PER_HIT] = math.log1p(a / max(b, 1e-200))
+        else:
+            stage[[FLIGHT, LOSS_PER_M]] = 1 / max(b, 1 / _NEVER), a
+        stage[SLANT] = a * min(lengths_m[-1] - top_m, memory_m)
+        stage[LEVER_M] = left_m / (1 + left_m / memory_m / 2)
+        stage[PER_MISS] = 1 / (radius_m**2 + blur_m(left_m) ** 2)
+        stage[PER_TILT] = 2 / (math.radians(fov_deg / 2) ** 2 + turning_per_m * left_m)
+        stage[FOCUS] = _FOCUS
+        return stage
+
+    tops_m: list[float] = []
+    for start_m, end_m in pairwise([0.0, *lengths_m]):
+        # Ever thinner stages lead up to a receiver, until what is left blurs less than its size.
+        left_m, before_m = min(thickest_m, (end_m - start_m) / 2), []
+        while blur_m(left_m) > radius_m / 2:
+            before_m.append(end_m - left_m)
+            left_m /= 2
+        open_m = before_m[0] if before_m else end_m
+        evenly_m = np.linspace(start_m, open_m, math.ceil((open_m - start_m) / thickest_m) + 1)
+        tops_m += [*evenly_m[1:-1], *before_m, end_m]
+    aims_m = lengths_m[np.minimum(np.searchsorted(lengths_m, tops_m, "right"), len(lengths_m) - 1)]
+    return np.array(list(map(row, [0.0, *tops_m[:-1]], tops_m, aims_m)))
 
 
 class Task(NamedTuple):
@@ -61,8 +154,6 @@ def device_named(name: str) -> Device:
         from fsocore.underwater.on_cuda import CUDA
 
         return CUDA
-    from fsocore.underwater.on_cpu import CPU
-
     return CPU
 
 

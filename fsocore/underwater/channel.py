@@ -5,8 +5,8 @@ import warnings
 from dataclasses import dataclass, fields
 from typing import Any, Self
 
-from fsocore.errors import UnderwaterError
-from fsocore.quantities import JERLOV_SOURCE, PHASE, UNDERWATER, WATER, Rule, check_names
+from fsocore.core.errors import UnderwaterError
+from fsocore.core.quantities import JERLOV_SOURCE, PHASE, UNDERWATER, WATER, Rule, check_names
 
 # Absorption and scattering per metre (Petzold 1972).
 PETZOLD = {"clear": (0.114, 0.037), "coastal": (0.179, 0.219), "harbour": (0.366, 1.824)}

@@ -6,10 +6,20 @@ from typing import Any
 import numpy as np
 from numba import cuda
 
-from fsocore.underwater.batch import Device
-from fsocore.underwater.islands import count, launch, resample, score
-from fsocore.underwater.photon import FLIGHT, TOP, arrive, deflection, departure, step
-from fsocore.underwater.randomness import f32
+from fsocore.underwater.transport import (
+    FLIGHT,
+    TOP,
+    Device,
+    arrive,
+    count,
+    deflection,
+    departure,
+    f32,
+    launch,
+    resample,
+    score,
+    step,
+)
 
 # A small run leaves most of a GPU idle, which needs no warning.
 cuda.config.CUDA_LOW_OCCUPANCY_WARNINGS = False

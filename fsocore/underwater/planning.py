@@ -1,22 +1,75 @@
-"""A link's loss, margin and range: from the pruned network where it was tested, and otherwise by simulation."""
+"""An underwater link's loss, margin and range: from the pruned network where it was tested, or else by simulation."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Any, Literal, NamedTuple
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 
-from fsocore.errors import UnderwaterError
-from fsocore.physics.arrays import Floats
-from fsocore.quantities import UNDERWATER, significant
-from fsocore.underwater.channel import DB_PER_NEPER
-from fsocore.underwater.link import UnderwaterLink
-from fsocore.underwater.request import MOST_DEPTH, Request, affordable
-from fsocore.underwater.surrogate import SCOPES, SHORTEST_M, surrogate_for
+from fsocore.core.arrays import Floats
+from fsocore.core.errors import UnderwaterError
+from fsocore.core.quantities import LINK, UNDERWATER, Quantity, check_names, significant
+from fsocore.core.result import Result
+from fsocore.jobs.job import Job, Manifest, Progress
+from fsocore.underwater.channel import CHANNEL_RULES, DB_PER_NEPER, Channel
+from fsocore.underwater.request import MOST_DEPTH, USUAL_FOV_DEG, USUAL_RADIUS_M, Request, affordable
+from fsocore.underwater.surrogate import FOVS_DEG, RADII_M, SCOPES, SHORTEST_M, surrogate_for
+from fsocore.version import __version__
+
+SIZE_RULES = tuple(UNDERWATER[name] for name in ("length_m", "radius_m", "fov_deg"))
+BUDGET_RULES: tuple[Quantity, ...] = (
+    LINK["power_dbm"],
+    LINK["sensitivity_dbm"],
+    UNDERWATER["system_loss_db"],
+    LINK["required_margin_db"],
+)
+LINK_KEYS = tuple(rule.name for rule in (*CHANNEL_RULES, *SIZE_RULES, *BUDGET_RULES))
 
 CHECK_PRECISION_PCT = 2.0
 # `Simulation.as_dict()` for a link's one length and receiver.
 Point = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class UnderwaterLink:
+    channel: Channel
+    length_m: float = 25.0
+    radius_m: float = USUAL_RADIUS_M
+    fov_deg: float = USUAL_FOV_DEG
+    power_dbm: float = 20.0
+    sensitivity_dbm: float = -35.0
+    system_loss_db: float = 3.0
+    required_margin_db: float = 3.0
+
+    @classmethod
+    def of(cls, **settings: Any) -> Self:
+        check_names(settings, (*LINK_KEYS, "pencil"), "setting of an underwater link")
+        given = {rule: settings.pop(rule.name, None) for rule in (*SIZE_RULES, *BUDGET_RULES)}
+        own = {rule.name: rule.check(value) for rule, value in given.items() if value is not None}
+        return cls(Channel.of(**settings), **own)
+
+    @classmethod
+    def defaults(cls) -> dict[str, Any]:
+        return {own.name: own.default for own in fields(cls)[1:]}
+
+    @property
+    def budget_db(self) -> float:
+        """The path loss that the link can bear."""
+        return self.power_dbm - self.system_loss_db - self.sensitivity_dbm
+
+    @property
+    def untested(self) -> str:
+        """How it lies outside what the pruned networks were tested on, if it does."""
+        channel = self.channel
+        if channel.water not in SCOPES:
+            return "there is no network for this water"
+        if channel != Channel.of(channel.water):
+            return "the network knows only the usual beam and phase function"
+        spans = (SHORTEST_M, SCOPES[channel.water].tested_m), RADII_M, FOVS_DEG
+        for rule, (low, high) in zip(SIZE_RULES, spans, strict=True):
+            if not low <= getattr(self, rule.name) <= high:
+                return f"the network was tested on a {rule.label.lower()} of {low:g} to {high:g} {rule.unit}"
+        return ""
 
 
 class Curve(NamedTuple):
@@ -25,8 +78,8 @@ class Curve(NamedTuple):
     loss_db: Floats
 
 
-@dataclass(frozen=True)
-class UnderwaterPlan:
+@dataclass(frozen=True, repr=False)
+class UnderwaterPlan(Result):
     """`doubt_db` is how much more the loss may be: the network's worst flattery in tests, or two standard errors."""
 
     link: UnderwaterLink
@@ -48,13 +101,12 @@ class UnderwaterPlan:
     @property
     def reason(self) -> str:
         required = f"{self.link.required_margin_db:g} dB"
+        is_enough = self.margin_db >= self.link.required_margin_db
+        doubt = f" and the {self.source} may be {self.doubt_db:.1f} dB off" if is_enough else ""
         return {
             "down": f"The path takes {self.path_loss_db:.1f} dB, and the link can bear {self.link.budget_db:g} dB.",
             "up": f"The link has {self.margin_db:.1f} dB of margin, where {required} is required.",
-            "marginal": f"The link closes with {self.margin_db:.1f} dB of margin, but {required} is required"
-            + f" and the {self.source} may be {self.doubt_db:.1f} dB off"
-            * (self.margin_db >= self.link.required_margin_db)
-            + ".",
+            "marginal": f"The link closes with {self.margin_db:.1f} dB of margin, but {required} is required{doubt}.",
         }[self.verdict]
 
     @property
@@ -78,7 +130,7 @@ class UnderwaterPlan:
     @property
     def provenance(self) -> str:
         if self.source == "simulation":
-            why = f", since {self.link.untested}" * bool(self.link.untested)
+            why = f", since {self.link.untested}" if self.link.untested else ""
             return f"By Monte Carlo, to ±{self.doubt_db / 2:.2f} dB{why}."
         tested = _fresh_errors(self.link)
         return f"By the pruned network, which was within {tested['p95_db']:.1f} dB of simulation at 95% of such points."
@@ -93,6 +145,22 @@ class UnderwaterPlan:
 def plan_underwater(
     water: str | None, length_m: float, radius_m: float | None = None, fov_deg: float | None = None, **settings: Any
 ) -> UnderwaterPlan:
+    """The path loss, margin and range of a link under water. Outside what the networks were tested on, it simulates.
+
+    Args:
+        water: `clear`, `coastal`, `harbour`, a Jerlov type such as `jerlov-ii`, or `custom`.
+        length_m: The link's length, in m.
+        radius_m: The receiver's radius, in m. By default, 0.15.
+        fov_deg: The receiver's full field of view, in degrees. By default, 25.
+        settings: The beam, the water and the budget, as docs/inputs.md lists them. Each name ends in its unit.
+
+    Returns:
+        A result with `verdict`, `reason`, `path_loss_db`, `margin_db` and `range_m`. `.as_dict()` is the command's
+        JSON.
+
+    References:
+        Optics Express 30(8), 12835 (2022). docs/underwater.md has the method.
+    """
     link = UnderwaterLink.of(water=water, length_m=length_m, radius_m=radius_m, fov_deg=fov_deg, **settings)
     if not link.untested:
         return by_network(link)
@@ -162,3 +230,29 @@ def _network_db(link: UnderwaterLink, lengths_m: Floats) -> Floats:
 def _fresh_errors(link: UnderwaterLink) -> dict[str, float]:
     water = link.channel.water
     return dict(surrogate_for(water).study["fresh"]["inside" if link.length_m <= SCOPES[water].trained_m else "beyond"])
+
+
+@dataclass(frozen=True)
+class CheckRequest:
+    """The Monte Carlo check of one link. A finished one serves anyone who asks for the same."""
+
+    settings: Mapping[str, Any]
+    title = "Check by Monte Carlo"
+
+    @property
+    def details(self) -> str:
+        link = UnderwaterLink.of(**self.settings)
+        return f"{link.length_m:g} m of {link.channel.water} water"
+
+    def stored(self) -> dict[str, Any]:
+        """The budget does not change what the photons do, but a new version may."""
+        budget = {rule.name for rule in BUDGET_RULES}
+        return {key: value for key, value in self.settings.items() if key not in budget} | {"version": __version__}
+
+
+def _check(request: CheckRequest, progress: Progress) -> Manifest:
+    link = UnderwaterLink.of(**request.settings)
+    return {"point": simulate_point(link, on_progress=lambda share: progress(share, "Sending photons"))}
+
+
+PHOTON_CHECK = Job("underwater", "underwater", _check, most_kept=30)

@@ -7,9 +7,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from fsocore.errors import UnderwaterError, ValueRangeError, quote
-from fsocore.physics.arrays import Floats
-from fsocore.quantities import PHOTONS, PRECISION, SEED, UNDERWATER, WEIGHTING
+from fsocore.core.arrays import Floats
+from fsocore.core.errors import UnderwaterError, ValueRangeError, quote
+from fsocore.core.quantities import PHOTONS, PRECISION, SEED, UNDERWATER, WEIGHTING
 from fsocore.underwater.channel import Channel
 
 USUAL_RADIUS_M, USUAL_FOV_DEG = 0.15, 25.0

@@ -9,16 +9,22 @@ from typing import Any
 
 import numpy as np
 
-from fsocore.errors import UnderwaterError
-from fsocore.quantities import DEVICE, JOBS
-from fsocore.runs.cluster import workers
-from fsocore.runs.machine import gpu_name
-from fsocore.underwater.batch import Sums, Task, run_batch
+from fsocore.core.arrays import Floats
+from fsocore.core.errors import UnderwaterError
+from fsocore.core.quantities import DEVICE, JOBS
+from fsocore.jobs.machine import gpu_name
+from fsocore.jobs.workers import workers
+from fsocore.underwater.batch import Sums, Task, deflections, plan_stages, run_batch
 from fsocore.underwater.channel import Channel
-from fsocore.underwater.estimates import direct_part, received_power, summarise
 from fsocore.underwater.request import USUAL_FOV_DEG, USUAL_RADIUS_M, Request
-from fsocore.underwater.result import Simulation
-from fsocore.underwater.stages import plan_stages
+from fsocore.underwater.result import Simulation, direct_part, received_power, summarise
+from fsocore.underwater.transport import (
+    BANK_COLUMNS,
+    PATH_STEPS,
+    TOP,
+    follow,
+    key_from,
+)
 
 _CPU_ISLANDS, _GPU_ISLANDS, _GPU_SCORES = 64, 16_384, 2**22
 # Fewer could reach a precision by luck.
@@ -38,7 +44,27 @@ def simulate_underwater(
     on_progress: Callable[[float], None] | None = None,
     **settings: Any,
 ) -> Simulation:
-    """Each of the three sizes may be a list. `settings` are those of `Request.of` and `Channel.of`."""
+    """Send photons through water, for one link or a grid of them.
+
+    Args:
+        water: `clear`, `coastal`, `harbour`, a Jerlov type such as `jerlov-ii`, or `custom`.
+        length_m, radius_m, fov_deg: The length and the receiver's radius in m, and its full field of view in degrees.
+            Each may be a list.
+        jobs: How many cores to use. By default, all.
+        device: `auto`, `cpu` or `cuda`.
+        scheduler: The address of a Dask cluster.
+        on_progress: Called with the share that is done.
+        settings: `photons`, `precision_pct`, `weighting`, `seed`, and the beam and the water as docs/inputs.md lists
+            them.
+
+    Returns:
+        A result whose `received`, `transmittance`, `delay_spread_ns` and `impulse` each have a `value` and a `stderr`
+        array, NaN where too noisy. Powers are shares of the launched power. `.cells()` and `.as_dict()` are the
+        command's output.
+
+    References:
+        Optics Express 30(8), 12835 (2022). docs/underwater.md has the method.
+    """
     own = {key: settings.pop(key) for key in _REQUEST_KEYS if key in settings}
     request = Request.of(Channel.of(water, **settings), length_m, radius_m, fov_deg, **own)
     return run_request(request, jobs, device, scheduler, on_progress)
@@ -56,12 +82,10 @@ def run_request(
     grid = request.lengths_m, request.radii_m, request.fovs_deg
     stages = plan_stages(request.channel, request.weighting, request.lengths_m, request.radii_m[0], request.fovs_deg[0])
     per_batch = _CPU_ISLANDS if device == "cpu" else min(_GPU_ISLANDS, _GPU_SCORES // (len(grid[1]) * len(grid[2])))
-    direct, is_done = direct_part(request), False
+    direct = direct_part(request)
 
     def tasks() -> Iterator[Task]:
         for first in range(0, request.islands, per_batch):
-            if is_done:
-                return
             islands = range(first, min(first + per_batch, request.islands))
             yield Task(request.channel, stages, *grid, request.seed, device, request.island_photons, islands)
 
@@ -79,11 +103,12 @@ def run_request(
     with workers(jobs, scheduler) as spread:
         # Batches that were already under way at the end are dropped, so that their number makes no difference.
         for sums in spread(run_batch, tasks()):
-            if not is_done:
-                total = sums if total is None else total.plus(sums)
-                is_done = (share := share_done(total)) == 1
-                if on_progress:
-                    on_progress(share)
+            total = sums if total is None else total.plus(sums)
+            share = share_done(total)
+            if on_progress:
+                on_progress(share)
+            if share == 1:
+                break
     assert total is not None
     return summarise(request, total, direct, device, time.perf_counter() - started)
 
@@ -104,3 +129,18 @@ def _device(asked: str, scheduler: str | None) -> str:
             'pip install ".[gpu]". Or pass --device cpu.'
         )
     return "cpu"
+
+
+def photon_paths(channel: Channel, length_m: float, count: int = 60) -> Floats:
+    """[photon, corner, (x, y, z)], with NaN after a path's end. One that ends in the water lost the roulette."""
+    stage = plan_stages(channel, "continuous", np.array([length_m]), length_m, 180)[0]
+    stage[TOP] = length_m
+    corners, bank = np.full((count, PATH_STEPS + 2, 3), np.nan), np.zeros((count, BANK_COLUMNS), np.float32)
+    keys, table = (key_from(0, 0, 0), key_from(0, 1, 0)), deflections(channel.phase, channel.asymmetry)
+    follow(corners, bank, np.zeros(count), stage, table, channel.spread_m, channel.spread_slope, keys)
+    return corners
+
+
+if __name__ == "__main__":  # Fills Numba's cache at installation.
+    photon_paths(Channel.of(), 1.0)
+    simulate_underwater("harbour", 10, photons=1000, device="cpu")

@@ -1,20 +1,33 @@
-"""The paper's comparisons for one water. Every choice is made on the training and validation rows."""
+"""The paper's comparisons for one water, with gradual magnitude pruning (Zhu and Gupta 2017).
 
+Every choice is made on the training rows.
+"""
+
+import math
 from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import product
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
+import keras
 import numpy as np
 import pandas as pd
 
-from fsocore.learn.classical import estimator
-from fsocore.learn.network_training import Examples
-from fsocore.learn.scores import scores
-from fsocore.physics.arrays import Floats
-from fsocore.underwater.pruning import Schedule, Trained, train_pruned
-from fsocore.underwater.simulated_sets import PAPER_RECEIVERS, SIZES
-from fsocore.underwater.surrogate import SCOPES, Perceptron, features
+from fsocore.core.arrays import Floats
+from fsocore.ml.classical import estimator
+from fsocore.ml.inputs import Scaling
+from fsocore.ml.networks import Examples, Recipe, SeededLayers, train_network
+from fsocore.ml.scores import scores
+from fsocore.underwater.simulation import simulate_underwater
+from fsocore.underwater.surrogate import FOVS_DEG, RADII_M, SCOPES, SHAPE, SHORTEST_M, Perceptron, features
+
+_WIDTHS = {"deep": SHAPE[1:], "one_layer": (100, 1)}
+_RECIPE = Recipe(batch_rows=64, stops_early=False, uses_xla=True)
+_LEARNING_RATE = 5e-3
+
+PAPER_RECEIVERS = ((0.15, 25.0), (0.75, 180.0))
+SIZES = ["length_m", "radius_m", "fov_deg"]
+_FRESH_RUNS = 12
 
 SWEEP = (0.3, 0.5, 0.7, 0.8, 0.9, 0.95)
 _SEARCHES: dict[str, dict[str, tuple[float, ...]]] = {
@@ -23,6 +36,106 @@ _SEARCHES: dict[str, dict[str, tuple[float, ...]]] = {
     "xgboost": {"n_estimators": (300, 1000), "max_depth": (3, 6), "learning_rate": (0.1,)},
 }
 _CURVE_EPOCHS = 20
+
+
+class Schedule(NamedTuple):
+    epochs: int = 2000
+    first: int = 600
+    last: int = 1500
+    every: int = 100
+
+    def sparsity(self, epoch: int, final: float) -> float:
+        stepped = (epoch - self.first) // self.every * self.every
+        return final * (1 - (1 - min(max(stepped / (self.last - self.first), 0), 1)) ** 3)
+
+
+class Trained(NamedTuple):
+    """`scaled` are the weights for the standardised target. `losses` are each epoch's training MSE in log10 power."""
+
+    network: Perceptron
+    scaled: list[Floats]
+    losses: list[float]
+
+
+class MaskedDense(keras.layers.Dense):  # type: ignore[misc]
+    """A pruned weight is multiplied by zero, so it neither acts nor learns."""
+
+    def build(self, input_shape: Any) -> None:
+        super().build(input_shape)
+        self.mask = self.add_weight(self.kernel.shape, "ones", trainable=False)
+
+    def call(self, inputs: Any) -> Any:
+        return self.activation(keras.ops.matmul(inputs, self.kernel * self.mask) + self.bias)
+
+
+def _build(name: str, shape: tuple[int, ...], seed: int) -> keras.Model:
+    new = SeededLayers(seed)
+    hidden = [MaskedDense(units, "relu", kernel_initializer=new.glorot()) for units in _WIDTHS[name][:-1]]
+    return keras.Sequential([keras.Input(shape), *hidden, MaskedDense(1, kernel_initializer=new.glorot())])
+
+
+def train_pruned(
+    training: Examples,
+    seed: int,
+    schedule: Schedule,
+    sparsity: float = 0.0,
+    start: Trained | None = None,
+    layers: Literal["hidden", "all"] = "hidden",
+    shape: Literal["deep", "one_layer"] = "deep",
+) -> Trained:
+    """`hidden` spares the weights that touch the input or the output."""
+    target = Scaling.standard(training.targets[:, None])
+    scale, shift, losses = float(target.scale[0]), float(target.shift[0]), []
+
+    def before_epoch(epoch: int, network: keras.Model) -> None:
+        if epoch == 0 and start:
+            for variable, value in zip(network.trainable_variables, start.scaled, strict=True):
+                variable.assign(value)
+        network.optimizer.learning_rate = _LEARNING_RATE * math.cos(epoch / schedule.epochs * math.pi / 2) ** 2
+        if (now := schedule.sparsity(epoch, sparsity)) > schedule.sparsity(epoch - 1, sparsity):
+            for layer in network.layers if layers == "all" else network.layers[1:-1]:
+                size = np.abs(layer.kernel.numpy()) * layer.mask.numpy()
+                rank = np.argsort(np.argsort(size, axis=None, kind="stable")).reshape(size.shape)
+                layer.mask.assign((rank >= round(now * size.size)).astype(np.float32))
+
+    def on_epoch(loss: float, _: float) -> None:
+        losses.append(loss * scale**2)
+
+    scaled = Examples(training.rows, target.apply(training.targets))
+    unused = Examples(scaled.rows[:1], scaled.targets[:1])
+    network = train_network(_build, shape, scaled, unused, schedule.epochs, seed, on_epoch, _RECIPE, before_epoch)
+    weights = [
+        own for layer in network.layers for own in (layer.kernel.numpy() * layer.mask.numpy(), layer.bias.numpy())
+    ]
+    return Trained(Perceptron([*weights[:-2], weights[-2] * scale, weights[-1] * scale + shift]), weights, losses)
+
+
+def simulated_rows(water: str, photons: float = 3e7, scheduler: str | None = None) -> pd.DataFrame:
+    """`part` is train, validation, test (the paper's receivers) or fresh (random points). Noisy cells are NaN."""
+    scope, rng = SCOPES[water], np.random.default_rng(0)
+    parts: list[pd.DataFrame] = []
+
+    def add(part: str, *sizes: Any, precision_pct: float) -> None:
+        settings: dict[str, Any] = {"photons": photons, "precision_pct": precision_pct, "seed": len(parts)}
+        cells = simulate_underwater(water, *sizes, device="cpu", scheduler=scheduler, **settings).cells()
+        parts.append(pd.DataFrame(cells)[[*SIZES, "path_loss_db", "path_loss_stderr_db"]].assign(part=part))
+
+    # Closer together at first, where the direct beam gives way to scattered light.
+    trained_m = SHORTEST_M + (scope.trained_m - SHORTEST_M) * np.linspace(0, 1, 36) ** 1.5
+    receivers = np.geomspace(*RADII_M, 12), np.geomspace(*FOVS_DEG, 8)
+    add("train", trained_m, *receivers, precision_pct=1)
+    add("validation", np.linspace(scope.trained_m, scope.validated_m, 4)[1:], *receivers, precision_pct=2)
+    for receiver in PAPER_RECEIVERS:
+        add("test", np.linspace(0, scope.tested_m, 25)[1:], *receiver, precision_pct=2)
+    for _ in range(_FRESH_RUNS):
+        lengths_m = [*rng.uniform(SHORTEST_M, scope.trained_m, 5), *rng.uniform(scope.trained_m, scope.tested_m, 3)]
+        add(
+            "fresh",
+            lengths_m,
+            *(np.exp(rng.uniform(np.log(low), np.log(high), 3)) for low, high in (RADII_M, FOVS_DEG)),
+            precision_pct=4,
+        )
+    return pd.concat(parts, ignore_index=True).astype({"path_loss_db": float, "path_loss_stderr_db": float})
 
 
 def study_water(

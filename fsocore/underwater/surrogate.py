@@ -11,9 +11,9 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fsocore.errors import ModelError, quote
-from fsocore.paths import MODELS_STORE
-from fsocore.physics.arrays import Floats
+from fsocore.core.arrays import Floats
+from fsocore.core.errors import ModelError, quote
+from fsocore.core.paths import MODELS_STORE
 
 STORE = MODELS_STORE / "underwater"
 SHAPE = (3, 10, 20, 20, 1)

@@ -11,8 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from fsocore.errors import DownloadError, quote
-from fsocore.physics.arrays import Floats, Numbers
+from fsocore.core.arrays import Floats, Numbers
+from fsocore.core.errors import DownloadError, quote
 
 _DEGREES = r"([-+−]?\d{1,3}(?:[.,]\d+)?)\s*°?\s*"
 _COORDINATES = re.compile(rf"\(?{_DEGREES}([NS]?)(?:\s*[,;/]\s*|\s+){_DEGREES}([EW]?)\)?")

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fsocore.core.arrays import Flags, Floats
 from fsocore.core.notes import Note
-from fsocore.physics.arrays import Flags, Floats
 from fsocore.physics.conditions import Cause
-from fsocore.tables.sentinels import piled_code_rows
+from fsocore.tables.columns import piled_code_rows
 from fsocore.weather.record import HOUR_S, Record
 
 # Six miles, the top of the scale in many reports.

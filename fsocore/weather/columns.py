@@ -1,14 +1,24 @@
-"""Which column of a table holds which weather quantity, and in what unit."""
+"""Which column of a table holds which weather quantity, in what unit, and how that converts to ours."""
 
 import re
 from dataclasses import dataclass
 from difflib import get_close_matches
+from typing import NamedTuple
 
+import numpy as np
+
+from fsocore.core.arrays import Floats
+from fsocore.core.errors import QuestionError, TableError, quote
 from fsocore.core.notes import Note
-from fsocore.errors import TableError, quote
-from fsocore.quantities import VISIBILITY_UNIT
-from fsocore.tables.header import squash
-from fsocore.weather.units import UNITS, Conversion
+from fsocore.core.quantities import VISIBILITY_UNIT, WEATHER
+from fsocore.physics.visibility import KM_PER_MILE
+from fsocore.tables.formats import squash
+
+M_PER_FOOT = 0.3048
+M_S_PER_KNOT = 1852 / 3600
+HPA_PER_INHG = 33.8639
+# Alduchov and Eskridge's constants for the Magnus formula.
+_MAGNUS_HPA, _MAGNUS_SLOPE, _MAGNUS_C = 6.1094, 17.625, 243.04
 
 _NAMES = {
     "visibility_km": "visibility horizontalvisibility vis visib",
@@ -41,6 +51,92 @@ _TIME_ZONES = ("", "utc", "gmt", "z", "local", "lst", "iso8601")
 # Ignoring one of these would understate the loss.
 _LOSS_QUANTITIES = ("visibility_km", "rain_mm_h", "snow_mm_h", "precipitation_mm_h", "dust_mg_m3")
 _OUR_LOSS_HEADERS = {squash(quantity): quantity for quantity in _LOSS_QUANTITIES}
+
+UNIT_NAMES = {"km": "kilometres", "m": "metres", "mi": "miles", "ft": "feet", "nmi": "nautical miles"}
+UNIT_NAMES |= {"yd": "yards", "dam": "decametres", "hm": "hectometres"}
+# Any site has clear days, and any instrument a ceiling, somewhere between these.
+_CLEAR_DAY_KM = (8.0, WEATHER["visibility_km"].high)
+_MISSING_IN_KM = (777.7, 999, 999.9, 9999, 9999.9)
+_STRAY_SHARE = 0.05
+
+
+class Conversion(NamedTuple):
+    scale: float = 1.0
+    zero: float = 0.0
+
+    def to_ours(self, values: Floats) -> Floats:
+        # Rounded, so that 32 °F is exactly freezing and 300 m equals 0.3 km.
+        return ((values - self.zero) * self.scale).round(9)
+
+    def from_ours(self, value: float) -> float:
+        return value / self.scale + self.zero
+
+
+def _log_saturation(temperature_c: Floats) -> Floats:
+    """Of the saturation vapour pressure, over its value at 0 °C."""
+    return _MAGNUS_SLOPE * temperature_c / (_MAGNUS_C + temperature_c)
+
+
+def humidity_pct(air_c: Floats, dew_point_c: Floats) -> Floats:
+    return np.asarray(100 * np.exp(np.minimum(_log_saturation(dew_point_c) - _log_saturation(air_c), 0)))
+
+
+def dew_point_c(air_c: Floats, humidity_pct: Floats) -> Floats:
+    log_vapour = np.log(np.maximum(humidity_pct, 1) / 100) + _log_saturation(air_c)
+    return np.asarray(_MAGNUS_C * log_vapour / (_MAGNUS_SLOPE - log_vapour))
+
+
+def vapour_g_m3(air_c: Floats, humidity_pct: Floats) -> Floats:
+    return np.asarray(2.167 * humidity_pct * _MAGNUS_HPA * np.exp(_log_saturation(air_c)) / (air_c + 273.15))
+
+
+def _spellings(*units: tuple[str, Conversion]) -> dict[str, Conversion]:
+    return {spelling: conversion for spellings, conversion in units for spelling in spellings.split()}
+
+
+_RATE = _spellings(
+    ("mmh mmph mmhr mmhour mmperh mmperhr mmperhour mmh1", Conversion()),
+    ("inh inhr inhour inchh inchhr inchesperhour", Conversion(25.4)),
+    ("mmmin", Conversion(60)),
+)
+
+
+# Keyed by spellings as `tables.header.squash` leaves them: lower case, letters and digits only.
+UNITS = {
+    "visibility_km": _spellings(
+        ("km kilometre kilometres kilometer kilometers", Conversion()),
+        ("m metre metres meter meters", Conversion(1e-3)),
+        ("mi sm mile miles statutemiles", Conversion(KM_PER_MILE)),
+        ("ft feet", Conversion(0.0003048)),
+        ("nmi nauticalmiles", Conversion(1.852)),
+        ("yd yards", Conversion(0.0009144)),
+        ("dam", Conversion(0.01)),
+        ("hm", Conversion(0.1)),
+    ),
+    "ceiling_m": _spellings(("m metres meters", Conversion()), ("ft feet", Conversion(M_PER_FOOT))),
+    "rain_mm_h": _RATE,
+    "snow_mm_h": _RATE,
+    "precipitation_mm_h": _RATE,
+    "dust_mg_m3": _spellings(("mgm3", Conversion()), ("ugm3 μgm3", Conversion(1e-3))),
+    "temperature_c": _spellings(
+        ("c oc degc celsius degreesc", Conversion()),
+        ("f of degf fahrenheit degreesf", Conversion(5 / 9, 32)),
+        ("k kelvin", Conversion(1, 273.15)),
+    ),
+    "humidity_pct": _spellings(("pct percent", Conversion())),
+    "wind_m_s": _spellings(
+        ("ms mps ms1 meterssecond", Conversion()),
+        ("kmh kph kmhr", Conversion(1 / 3.6)),
+        ("kt kts kn knots", Conversion(M_S_PER_KNOT)),
+        ("mph mileshour", Conversion(KM_PER_MILE / 3.6)),
+    ),
+    "pressure_hpa": _spellings(
+        ("hpa mb mbar", Conversion()),
+        ("kpa", Conversion(10)),
+        ("pa", Conversion(0.01)),
+        ("inhg", Conversion(HPA_PER_INHG)),
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -144,3 +240,52 @@ def _unit_needed(column: Column) -> str:
         f"Column {quote(column.header)} has no unit that can be used. "
         f"If it holds {meaning}, rename it to {column.quantity}; otherwise remove it."
     )
+
+
+_KM_PER_UNIT = {unit: UNITS["visibility_km"][unit].scale for unit in UNIT_NAMES}
+
+
+def settle_unit(
+    header: str, written: Floats, stated: str | None, given: str | None, given_wins: bool
+) -> tuple[str, Note | None]:
+    """The unit, and a note unless it is simply the stated one. The user's `given` unit answers any doubt."""
+    values = written[written >= 0]
+    if not len(values):
+        return stated or given or "km", None
+    is_sound = stated is not None and not _contradicts(values, stated)
+    if stated and is_sound and given in (None, stated):
+        return stated, None
+    if given and (given_wins and not _contradicts(values, given) if is_sound else _share_too_far(values, given) < 0.5):
+        return given, Note("unit_as_given", header=header, unit=UNIT_NAMES[given])
+    if stated and is_sound:
+        return stated, Note("unit_as_stated", header=header, unit=UNIT_NAMES[stated])
+    top = float(np.percentile(values, 99, method="higher"))
+    claim = f"is given as {UNIT_NAMES[given or stated or '']}, but" if given or stated else "names no known unit, and"
+    names_another = not stated and re.search(r"[(\[]|feet|ft|yard", header.lower())
+    if not given and not names_another and _can_only_be_metres(values, top, stated):
+        return "m", Note("only_metres_fit", header=header, top=top)
+    raise QuestionError(
+        f"Visibility in {quote(header)} {claim} runs from {values.min():,.10g} to {top:,.10g}, so its unit is in doubt",
+        VISIBILITY_UNIT.name,
+        VISIBILITY_UNIT.options,
+    )
+
+
+def _share_too_far(values: Floats, unit: str) -> float:
+    readings = values[~np.isin(values, _MISSING_IN_KM)]
+    return float(np.mean(readings * _KM_PER_UNIT[unit] > _CLEAR_DAY_KM[1])) if len(readings) else 0.0
+
+
+def _contradicts(values: Floats, unit: str) -> bool:
+    if unit in ("m", "ft"):
+        # Dense fog from start to end is possible, but not at a few metres, nor measured in fractions of one.
+        return bool(np.percentile(values, 99) <= 100 and (np.median(values) < 20 or (values % 1).any()))
+    return _share_too_far(values, unit) > _STRAY_SHARE
+
+
+def _can_only_be_metres(values: Floats, top: float, stated: str | None) -> bool:
+    """Kilometres and miles differ too little for values ever to tell them apart."""
+    low, high = _CLEAR_DAY_KM
+    # A high, round ceiling is an instrument's, set in metres.
+    may_be_feet = stated != "km" and top * _KM_PER_UNIT["ft"] >= low and (top < 40_000 or top % 1000 not in (0, 999))
+    return low <= top / 1000 <= high and not may_be_feet and _share_too_far(values, "km") > _STRAY_SHARE

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from fsocore.physics.arrays import Flags, Floats
+from fsocore.core.arrays import Flags, Floats
 from fsocore.physics.conditions import Conditions
 from fsocore.physics.visibility import ASOS, CONTRAST, ICAO
 

@@ -1,14 +1,21 @@
-"""The weather at one moment, as a person states it."""
+"""The weather at one moment: as a person states it, or from one real report."""
 
+import math
+import re
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from fsocore.errors import ValueRangeError, quote
-from fsocore.physics.arrays import Floats
-from fsocore.physics.conditions import CAUSE_OF_WORD, Conditions
-from fsocore.physics.visibility import CONVENTIONS
-from fsocore.quantities import REPORT_RULES, SEASON, WEATHER, WEATHER_RULES, check_names
-from fsocore.weather.present_weather import groups_of, text_causes
+import numpy as np
+
+from fsocore.core.arrays import Floats
+from fsocore.core.errors import MetarError, ValueRangeError, quote
+from fsocore.core.notes import Note
+from fsocore.core.quantities import CEILING, REPORT_RULES, SEASON, WEATHER, WEATHER_RULES, check_names
+from fsocore.physics.conditions import ANY_RAIN, CAUSE_OF_WORD, Cause, Conditions
+from fsocore.physics.visibility import ASOS, CONVENTIONS
+from fsocore.weather.codes import groups_of, text_causes
+from fsocore.weather.conventions import airport_convention, sun_is_surely_up
+from fsocore.weather.metar import Metar, parse_metar, unrounded_km
 
 AMOUNT_OF_CAUSE = {"rain": "rain_mm_h", "snow": "snow_mm_h", "dust": "dust_mg_m3"}
 # What a report says beside one input, and no longer holds once that input is changed.
@@ -26,13 +33,36 @@ _ALWAYS_STATED = (
     "visibility_is_upper_bound",
 )
 
+MAX_METAR_CHARS = 1000
+EXAMPLE_METAR = "ORBI 151200Z 32025KT 2000 BLDU NSC 41/02 Q1002"
+# The last cause to be filled takes whatever loss is left, so it is the one that follows the visibility.
+_LAST_FILLED_FIRST = {"dust": Cause.DUST, "snow": Cause.SNOW, "rain": ANY_RAIN, "fog": Cause.FOG}
+
 
 @dataclass(frozen=True)
 class Weather:
-    """`quantities.WEATHER` has each number's meaning and bounds. None means not stated.
+    """The weather at one moment. It is frozen and checked, and `.changed(key=value)` gives a copy.
 
-    `visibility_is_upper_bound` marks a report such as "under 1/4 mile". `report_convention` is what a
-    `visibility_kind` of auto comes to. `present_weather` has METAR groups, where they say more than the cause.
+    None means that a value is not stated.
+
+    Args:
+        visibility_km: The visibility, in km. It already includes any rain, snow or dust.
+        cause: `unknown`, `haze`, `fog`, `dust`, `rain` or `snow`.
+        rain_mm_h, snow_mm_h: Rates in mm/h, snow as melted water. If not stated, they follow from the cause.
+        dust_mg_m3: Mineral dust, in mg/m³.
+        temperature_c, humidity_pct: The air's temperature in °C, and its relative humidity in %.
+        wind_m_s, pressure_hpa, month, season: Wind in m/s, pressure in hPa, and the time of year. Only a stored model
+            uses them.
+        visibility_kind: The visibility convention: `auto`, `2pct`, `mor`, `asos` or `icao`.
+        visibility_is_upper_bound: True for a report such as "under 1/4 mile".
+        ceiling_m: The cloud ceiling, in m above the station.
+        daytime: Whether the sun is up, which matters for a range of lamps.
+        report_convention: The convention that a `visibility_kind` of `auto` comes to.
+        surface_visibility_km: The visibility at the surface in km, where a report also has a tower's.
+        present_weather: METAR groups, where they say more than the cause.
+
+    References:
+        docs/inputs.md has the allowed ranges.
     """
 
     visibility_km: float
@@ -108,3 +138,62 @@ SCENARIOS = {
     "Haboob": Weather(0.1, "dust"),
     "Snow": Weather(0.8, "snow", temperature_c=-3),
 }
+
+
+def weather_from_metar(text: str, month: int | None = None) -> Weather:
+    """The weather of one airport report.
+
+    Args:
+        text: A METAR.
+        month: From 1 to 12, which a METAR does not name. Without it, a report counts as made by day only if the sun
+            is up at that hour all year.
+
+    Returns:
+        A `Weather`.
+
+    References:
+        WMO-No. 306, code form FM 15.
+    """
+    if len(text) > MAX_METAR_CHARS or len(re.findall(r"\b\d{6}Z\b", text.upper().split("RMK")[0])) > 1:
+        raise MetarError(f"Give one METAR of at most {MAX_METAR_CHARS} characters, not several.")
+    report = parse_metar(text)
+    if report.problem:
+        raise MetarError(
+            f"No visibility in {quote(text, 80)}: {Note(report.problem)}. "
+            f"Give the visibility itself, or a report such as {EXAMPLE_METAR}"
+        )
+    columns = {name: getattr(report, name) for name in (*WEATHER, "ceiling_m", "surface_km") if name in Metar._fields}
+    columns["is_upper_bound"] = report.is_upper_bound
+    if report.is_generated and not report.is_upper_bound:
+        found = unrounded_km(np.array([report.visibility_km]), np.array([np.nan]))
+        columns["visibility_km"], columns["is_upper_bound"] = found
+    month = None if month is None else int(WEATHER["month"].check(month))
+    convention, is_day = airport_convention(report.station), _is_day(report, month)
+    return weather_from_row(Conditions.of(report.causes, convention=convention, is_day=is_day, month=month, **columns))
+
+
+def _is_day(report: Metar, month: int | None) -> bool:
+    from fsocore.weather.airports import find_airport  # It loads Arrow, which the first numbers do without.
+
+    airport, moment = find_airport(report.station), (np.array([report.minute_of_month]), np.array([month], float))
+    return bool(airport and sun_is_surely_up(*moment, airport.place)[0])
+
+
+def metar_notes(text: str) -> list[Note]:
+    lowest_km = parse_metar(text).lowest_visibility_km
+    return [] if math.isnan(lowest_km) else [Note("lowest_visibility", km=lowest_km)]
+
+
+def weather_from_row(row: Conditions) -> Weather:
+    values = {name: float(getattr(row, name)[0]) for name in WEATHER}
+    values |= {"surface_visibility_km": float(row.surface_km[0])}
+    values |= {"ceiling_m": float(row.ceiling_m[0])} if row.ceiling_m[0] <= CEILING.high else {}
+    stated = {name: round(value, 6) for name, value in values.items() if not math.isnan(value)}
+    return Weather(stated["visibility_km"]).changed(
+        cause=next((word for word, flag in _LAST_FILLED_FIRST.items() if row.has(flag)[0]), "unknown"),
+        present_weather=groups_of(int(row.causes[0])),
+        report_convention=CONVENTIONS[row.convention[0]],
+        daytime=bool(row.is_day[0] and row.convention[0] >= ASOS),
+        visibility_is_upper_bound=bool(row.is_upper_bound[0]),
+        **stated,
+    )

@@ -10,15 +10,20 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from fsocore.core.arrays import Floats
 from fsocore.core.notes import Note
-from fsocore.physics.arrays import Floats
+from fsocore.physics.attenuation import losses
 from fsocore.physics.conditions import Conditions
+from fsocore.physics.visibility import resolve
+from fsocore.weather.observation import Weather, weather_from_row
 
 HOUR_S, DAY_S = 3600, 86_400
 ANOTHER_STATION = Note("another_station")
 LONGEST_HOLD_S = 3 * HOUR_S
 Kind = Literal["observed", "typical year", "model output", "synthetic"]
 Seconds = NDArray[np.int64]
+
+_CANDIDATES = 20_000
 
 
 @dataclass(frozen=True)
@@ -93,6 +98,14 @@ class Record:
     def __len__(self) -> int:
         return len(self.times_s)
 
+    def __repr__(self) -> str:
+        first, last = self.local(self.times_s[[0, -1]])
+        return f"Weather record of {self.origin.name}: {len(self):,} reports, {first:%Y-%m-%d} to {last:%Y-%m-%d}"
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A job's process works out again what it needs."""
+        return vars(self) | {"derived": {}}
+
     @cached_property
     def hold_s(self) -> int:
         """The longest that a report stands: the 90th percentile of the gaps, and at most 3 hours."""
@@ -123,3 +136,22 @@ class Record:
 def local_clock(times_s: Seconds, zone: str) -> pd.DatetimeIndex:
     times = pd.DatetimeIndex(np.asarray(times_s).astype("datetime64[s]"))
     return times.tz_localize("UTC").tz_convert(zone).tz_localize(None) if zone else times
+
+
+def weather_at(record: Record, row: int) -> Weather:
+    return weather_from_row(record.conditions.take(slice(row, row + 1)))
+
+
+def time_label(record: Record, row: int) -> str:
+    return record.local(record.times_s[row : row + 1])[0].strftime(
+        "%d %b %Y, %H:%M" if record.origin.is_dated else "%d %b, %H:%M"
+    )
+
+
+def worst_reports(record: Record, wavelength_nm: float, count: int = 5) -> list[int]:
+    """The worst of all, then those of the most rain and the most snow; one a day, for variety."""
+    terms, rows = losses(resolve(record.conditions, wavelength_nm), wavelength_nm), []
+    for loss, wanted in ((terms.total_db_km, count), (terms.rain_db_km, 2), (terms.snow_db_km, 2)):
+        ranked = np.argsort(-loss, kind="stable")[: min(np.count_nonzero(loss), _CANDIDATES)]
+        rows += ranked[~record.local(record.times_s[ranked]).normalize().duplicated()][:wanted].tolist()
+    return list(dict.fromkeys(rows))

@@ -10,27 +10,23 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from fsocore.core.arrays import Flags, Floats
+from fsocore.core.errors import FsoError, QuestionError
 from fsocore.core.notes import Note
-from fsocore.errors import FsoError, QuestionError
-from fsocore.physics.arrays import Flags, Floats
+from fsocore.core.quantities import CAUSE, CEILING, SEASON, WEATHER, Quantity
 from fsocore.physics.conditions import ANY_RAIN, CAUSE_OF_WORD, Cause, Causes, Conditions
 from fsocore.physics.visibility import CONTRAST
-from fsocore.quantities import CAUSE, CEILING, SEASON, WEATHER, Quantity
-from fsocore.tables.header import squash
-from fsocore.tables.numbers import is_missing, read_numbers
+from fsocore.tables.columns import is_missing, piled_code_rows, read_numbers
+from fsocore.tables.formats import squash
 from fsocore.tables.read import Source, Table, read_table, reading
 from fsocore.tables.remarks import Remarks
-from fsocore.tables.sentinels import piled_code_rows
 from fsocore.tables.times import read_times
 from fsocore.weather.airports import iem_airport
-from fsocore.weather.columns import Column, find_columns, recognise, unused_caveats
+from fsocore.weather.codes import AUTOMATIC, MANNED, code_causes, text_causes, word_causes
+from fsocore.weather.columns import M_PER_FOOT, UNITS, Column, Conversion, find_columns, recognise, unused_caveats
 from fsocore.weather.conventions import airport_convention, in_daylight, sun_is_surely_up, with_observers
-from fsocore.weather.generated import unrounded_km
-from fsocore.weather.metar import Metar, minute_of_month, parse_metars
+from fsocore.weather.metar import Metar, minute_of_month, parse_metars, unrounded_km
 from fsocore.weather.observation import AMOUNT_OF_CAUSE
-from fsocore.weather.present_weather import text_causes, word_causes
-from fsocore.weather.units import M_PER_FOOT, UNITS, Conversion
-from fsocore.weather.wmo_codes import AUTOMATIC, MANNED, code_causes
 
 # Precipitation of unstated kind is snow up to this air temperature.
 SNOW_UP_TO_C = 1.0

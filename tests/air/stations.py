@@ -1,4 +1,4 @@
-from fsocore.air.synthetic import synthetic_station
+from fsocore.operations.air.synthetic import synthetic_station
 
 PM10, PM25, NO2 = "PM10 (µg/m³)", "PM2.5 (µg/m³)", "NO₂ (µg/m³)"
 

@@ -6,26 +6,26 @@ import plotly.graph_objects as go
 import pytest
 
 from fsocore import evaluate_air
-from fsocore.air import catalogue, sheets
-from fsocore.air.features import Features
-from fsocore.air.forecaster import forecast
-from fsocore.air.margins import margins_of
-from fsocore.air.study import AirStudy
-from fsocore.air.synthetic import synthetic_station
-from fsocore.charts import air as charts
-from fsocore.charts.sources import copula_charts, source_charts
-from fsocore.learn.scores import agreement
-from fsocore.runs.store import shelved_run
-from fsocore.whatif.judge import Judge
+from fsocore.jobs.run import shelved_run
+from fsocore.ml.scores import agreement
+from fsocore.operations.air import settings
+from fsocore.operations.air.forecaster import Features, forecast
+from fsocore.operations.air.margins import margins_of
+from fsocore.operations.air.study import AirStudy
+from fsocore.operations.air.synthetic import synthetic_station
+from fsocore.planning.judge import Judge
+from fsocore.present import air as sheets
+from fsocore.present.charts import air as charts
+from fsocore.present.charts.air import copula_charts, source_charts
 from tests.air.stations import NO2, PM10, station_table
 from tests.cluster import dask_cluster
 
 
 @pytest.fixture
 def tiny_budget(monkeypatch):
-    monkeypatch.setitem(catalogue.BUDGETS, "quick", catalogue.Budget(3, 1, 2, 3, 400))
+    monkeypatch.setitem(settings.BUDGETS, "quick", settings.SearchBudget(3, 1, 2, 3, 400))
     monkeypatch.setattr(
-        "fsocore.air.windows.Shape.at", classmethod(lambda cls, place: cls(learning_rate=place[0] / 50))
+        "fsocore.operations.air.windows.Shape.at", classmethod(lambda cls, place: cls(learning_rate=place[0] / 50))
     )
 
 
@@ -114,7 +114,7 @@ def test_skill_on_real_records(real_data, name, target, least):
 def test_the_shipped_example_is_current_and_its_charts_are_valid():
     study = AirStudy(shelved_run("air", "synthetic"))
     manifest, fresh = study.manifest, forecast(Features(synthetic_station()), 6)
-    assert set(study.models) == set(catalogue.MODELS), "run `make air`"
+    assert set(study.models) == set(settings.MODELS), "run `make air`"
     assert manifest["outlook"]["hours"][5]["expected"] == pytest.approx(fresh.expected[-1], rel=0.02), "run `make air`"
     figures = [
         *charts.outlook_charts(manifest["outlook"], PM10, margins_of(study.outlook, Judge())),

@@ -4,11 +4,10 @@ import pandas as pd
 import pytest
 
 from fsocore import FsoError, Link, Weather, forecast_air, plan
-from fsocore.air.hourly import Hourly
-from fsocore.air.margins import margins_of
-from fsocore.air.particles import kind_of, particles_of
-from fsocore.physics.aerosol import aerosol_db_km
-from fsocore.whatif.judge import Judge
+from fsocore.operations.air.hourly import Hourly, kind_of, particles_of
+from fsocore.operations.air.margins import margins_of
+from fsocore.physics.particles import aerosol_db_km
+from fsocore.planning.judge import Judge
 from tests.air.stations import NO2, PM25, station_table
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fsocore.air.reading import read_hourly
+from fsocore.operations.air.reading import read_hourly
 from tests.air.stations import NO2, PM10, station_table
 
 
@@ -36,7 +36,7 @@ def test_gaps_are_filled_from_the_past_and_outliers_pulled_in_but_the_truth_is_k
     filled = hourly.filled[PM10].to_numpy()
     assert filled[100:110].tolist() == [table[PM10][99]] * 3 + table[PM10][79:86].tolist()
     assert filled[700] < 3000 and hourly.truth[700] == 1e6
-    assert not {94, 99 + 1, 103, 109} & set(hourly.training_hours(6)) and 93 in hourly.training_hours(6)
+    assert not {94, 99 + 1, 103, 109} & set(hourly.forecast_hours(6).train) and 93 in hourly.forecast_hours(6).train
     assert hourly.labels == ("wind = N", "wind = SE")
 
 

@@ -2,11 +2,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from fsocore.air.copula import Copula
-from fsocore.air.separation import Separation
-from fsocore.air.separation_scores import reconstruction_scores, source_scores
-from fsocore.air.sources import analyse_sources
-from fsocore.air.synthetic import synthetic_station
+from fsocore.operations.air.separation import Copula, Separation, reconstruction_scores, source_scores
+from fsocore.operations.air.sources import analyse_sources
+from fsocore.operations.air.synthetic import synthetic_station
 
 
 def mixture(seed, noise=0.01):

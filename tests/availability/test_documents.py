@@ -6,8 +6,8 @@ import pytest
 from bs4 import BeautifulSoup
 
 from fsocore import Link, keep_site, open_site, site_availability
-from fsocore.charts.availability import coverage_map, result_charts
-from fsocore.reports.availability import DOCUMENTS
+from fsocore.present.availability import DOCUMENTS
+from fsocore.present.charts.availability import coverage_map, result_charts
 from tests.availability.records import hours_of, record_of
 from tests.weather.archives import ARCHIVES
 
@@ -50,7 +50,7 @@ def test_names_stay_text(name, empty_home, tmp_path):
 def test_extreme_results_still_draw(visibility_km, is_bound, link):
     result = site_availability(record_of(hours_of(0.001), visibility_km, is_bound), link, target_pct=99.9999)
     for chart in (*result_charts(result), coverage_map(result)):
-        go.Figure(chart.to_plotly_json())
+        go.Figure(chart._asdict())
     words = BeautifulSoup(DOCUMENTS[".html"](result), "html.parser").text.lower().split()
     assert result.verdict + "." in words and not {"nan", "inf", "-inf", "nan%"} & set(words)
 

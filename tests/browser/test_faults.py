@@ -2,7 +2,7 @@ import shutil
 
 from playwright.sync_api import expect
 
-from fsocore.runs.store import own_runs
+from fsocore.jobs.run import own_runs
 from tests.browser import harness
 from tests.browser.test_study_pages import button, choose
 from tests.faults.stored import FORMAT_1

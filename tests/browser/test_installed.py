@@ -52,7 +52,7 @@ def test_an_install_plans_and_serves(source, tmp_path, visit):
     run(python, "-m", "pip", "install", *offline, source(tmp_path), cwd=tmp_path)
     fsocore = shutil.which("fsocore", path=paths["scripts"])
 
-    assert run(python, "-c", "import fsocore.paths as p; print(p.APP_ROOT)", cwd=tmp_path).startswith(str(home))
+    assert run(python, "-c", "import fsocore.core.paths as p; print(p.APP_ROOT)", cwd=tmp_path).startswith(str(home))
     assert json.loads(run(fsocore, "plan", "--visibility-km", 2, "--json", cwd=tmp_path))["verdict"] == "marginal"
     with harness.server([fsocore, "app", "--port"], cwd=tmp_path) as (address, _):
         page = visit(address + "/?visibility_km=2")

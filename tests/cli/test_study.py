@@ -4,8 +4,8 @@ import subprocess
 import pandas as pd
 import pytest
 
-from fsocore.runs.jobs import FSOCORE
-from fsocore.runs.store import own_runs
+from fsocore.jobs.job import FSOCORE
+from fsocore.jobs.run import own_runs
 from tests.study.logs import foggy_site
 
 pytestmark = pytest.mark.usefixtures("empty_home")

@@ -10,7 +10,7 @@ import fsocore
 from fsocore import Link, Weather, plan, predict, site_availability
 from fsocore.core.assessment import MOMENT, PERIOD, Assessment
 from fsocore.core.notes import Note, Severity, messages
-from fsocore.paths import APP_ROOT
+from fsocore.core.paths import APP_ROOT
 from tests.availability.records import CHECK_LINK
 from tests.network.networks import planned
 from tests.weather.archives import ARCHIVES

@@ -6,13 +6,12 @@ import shutil
 import pytest
 
 from fsocore import Link, load_link, open_network, open_run, open_site, plan_network
-from fsocore.air.study import AirStudy
 from fsocore.core.notes import Note
-from fsocore.nowcast.results import Evaluation
+from fsocore.jobs.run import shelved_run
+from fsocore.operations.air.study import AirStudy
+from fsocore.operations.nowcast.results import Evaluation
 from fsocore.physics.visibility import CONVENTIONS
-from fsocore.runs.store import shelved_run
-from fsocore.weather.format_1 import note_of
-from fsocore.weather.record_file import record_bytes, stored_record
+from fsocore.weather.storage import note_of, record_bytes, stored_record
 from tests.faults.stored import FORMAT_1, contents
 
 EXPECTED = json.loads((FORMAT_1 / "expected.json").read_text(encoding="utf-8"))

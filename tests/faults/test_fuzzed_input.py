@@ -10,13 +10,13 @@ import numpy as np
 import pytest
 
 from fsocore import FsoError, predict, read_record, weather_from_metar
-from fsocore.air.reading import read_hourly
-from fsocore.link.files import parse_link
-from fsocore.network.opening import project_from_bytes
-from fsocore.network.profiles import read_profiles
-from fsocore.study.logs import read_log, read_log_table
-from fsocore.study.settings import TrainSettings
-from fsocore.weather.reports import EXAMPLE_METAR
+from fsocore.link.equipment import parse_link
+from fsocore.ml.study.logs import read_log, read_log_table
+from fsocore.ml.study.settings import TrainSettings
+from fsocore.operations.air.reading import read_hourly
+from fsocore.planning.network.files import project_from_bytes
+from fsocore.planning.network.profiles import read_profiles
+from fsocore.weather.observation import EXAMPLE_METAR
 from tests.air.stations import PM10, station_table
 from tests.faults.stored import FORMAT_1
 from tests.test_docs import DOCS, blocks

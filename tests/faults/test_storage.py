@@ -9,7 +9,7 @@ from itertools import product
 
 import pytest
 
-from fsocore.runs.jobs import FSOCORE
+from fsocore.jobs.job import FSOCORE
 from tests.air.stations import NO2, station_table
 from tests.faults.stored import FORMAT_1, contents
 

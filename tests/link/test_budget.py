@@ -7,9 +7,8 @@ from hypothesis import strategies as st
 
 from fsocore import FsoError, Link, preset_link
 from fsocore.link.budget import budget, range_km, snr_db
-from fsocore.link.presets import PRESET, PRESET_LABELS, matching_preset
-from fsocore.physics.beam import diffraction_limit_mrad
-from fsocore.physics.scintillation import PLANE, SPHERICAL, scintillation_index
+from fsocore.link.equipment import PRESET, PRESET_LABELS, matching_preset
+from fsocore.physics.optics import PLANE, SPHERICAL, diffraction_limit_mrad, scintillation_index
 from tests.strategies import links, log_floats
 
 attenuations = log_floats(0.07, 900)

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 
 from fsocore import FsoError, Link, load_link, save_link
-from fsocore.link.files import link_toml, parse_link
+from fsocore.link.equipment import link_toml, parse_link
 from tests.strategies import links
 
 

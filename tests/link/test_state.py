@@ -1,9 +1,9 @@
 import pytest
 
 from fsocore import Link, Weather, open_site, plan, predict, predict_nowcast, site_availability, weather_from_metar
-from fsocore.air.margins import margins_of
-from fsocore.whatif import wording
-from fsocore.whatif.judge import Judge
+from fsocore.operations.air.margins import margins_of
+from fsocore.planning.judge import Judge
+from fsocore.present import planner as wording
 from tests.air.test_margins import outlook
 from tests.network.networks import planned
 

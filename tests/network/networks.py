@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 from fsocore import plan_network
-from fsocore.network.opening import project_from_bytes
+from fsocore.planning.network.files import project_from_bytes
 
 ENDS = "a_lat,a_lon,b_lat,b_lon"
 

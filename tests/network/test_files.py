@@ -13,10 +13,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fsocore import FsoError, Models, Radio, keep_site, open_site, plan_network
-from fsocore.charts.network import network_map, profile_chart
-from fsocore.network.examples import example
-from fsocore.network.opening import project_from_bytes
-from fsocore.reports.network import DOCUMENTS
+from fsocore.planning.network.files import project_from_bytes
+from fsocore.planning.network.project import example
+from fsocore.present.charts.network import network_map, profile_chart
+from fsocore.present.network import DOCUMENTS
 from fsocore.weather.sites import delete_site
 from tests.network.networks import ENDS, planned
 
@@ -123,7 +123,7 @@ def test_names_stay_text():
     assert [
         own.text for own in ElementTree.fromstring(DOCUMENTS[".kml"](network)).iterfind(".//{*}Placemark/{*}name")
     ] == NAMES
-    assert "<b>" not in str(network_map(network).to_plotly_json())
+    assert "<b>" not in str(network_map(network)._asdict())
 
 
 def test_a_project_holds_its_weather_profiles_and_settings(empty_home):
@@ -160,7 +160,7 @@ def test_the_command_never_writes_over_its_inputs(run, tmp_path):
 def test_the_charts_are_valid_plotly():
     network = plan_network(example("new-york"))
     maps = [network_map(network, network.links[0], with_tiles) for with_tiles in (False, True)]
-    checked = [go.Figure(chart.to_plotly_json()) for chart in (*maps, *map(profile_chart, network.links))]
+    checked = [go.Figure(chart._asdict()) for chart in (*maps, *map(profile_chart, network.links))]
     assert [{trace.type for trace in chart.data} for chart in checked[:2]] == [{"scatter"}, {"scattermap"}]
 
 

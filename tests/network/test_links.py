@@ -3,11 +3,11 @@ from dataclasses import replace
 import pytest
 
 from fsocore import FsoError, Link, Radio, keep_site, open_site, preset_link, site_availability
-from fsocore.errors import NetworkError
-from fsocore.network.examples import example
-from fsocore.network.links import route_between
-from fsocore.network.project import Profile
-from fsocore.network.result import plan_network
+from fsocore.core.errors import NetworkError
+from fsocore.planning.network.links import route_between
+from fsocore.planning.network.project import example
+from fsocore.planning.network.result import plan_network
+from fsocore.terrain.sight import Profile
 from fsocore.weather.record import Origin
 from tests.availability.records import hours_of, record_of
 from tests.network.networks import ENDS, planned

@@ -4,9 +4,9 @@ import pytest
 from pvlib.solarposition import get_solarposition
 
 from fsocore import FsoError
-from fsocore.network.profiles import read_profiles
-from fsocore.network.sight import line_of_sight
-from fsocore.network.sun import passages, seasons
+from fsocore.planning.network.profiles import read_profiles
+from fsocore.planning.network.sun import passages, seasons
+from fsocore.terrain.sight import line_of_sight
 from tests.network.networks import ENDS, planned
 
 TABLE = "name,a_site,b_site,length_km,weather,a_height_m,b_height_m,radio_ghz\nA,X,Y,2,jfk,10,30,80\n"

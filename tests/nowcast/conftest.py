@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from fsocore import evaluate_nowcast
-from fsocore.nowcast.paper_models import BOOSTING
+from fsocore.operations.nowcast.paper_models import BOOSTING
 from tests.availability.records import record_of
 
 
@@ -26,8 +26,8 @@ def misty(days=20, step="10min", seed=0):
 def fewer_cycles():
     with pytest.MonkeyPatch.context() as patch:
         patch.setitem(BOOSTING, "cycles", 100)
-        patch.setattr("fsocore.nowcast.paper_models.EPOCHS", 4)
-        patch.setattr("fsocore.nowcast.variables._MAPPED_ROWS", 100)
+        patch.setattr("fsocore.operations.nowcast.paper_models.EPOCHS", 4)
+        patch.setattr("fsocore.operations.nowcast.paper_models._MAPPED_ROWS", 100)
         yield
 
 

@@ -5,18 +5,14 @@ import pytest
 from scipy.stats import permutation_test
 
 from fsocore import FsoError, Link, Weather, evaluate_nowcast, plan, read_record
-from fsocore.charts.nowcast import alert_charts, replay_charts, variable_charts
-from fsocore.learn.scores import gain_p_values
-from fsocore.nowcast import paper_models, replay
-from fsocore.nowcast.alerts import Outlook
-from fsocore.nowcast.examples import in_subset, split
-from fsocore.nowcast.features import features
-from fsocore.nowcast.link_limits import limit_km
-from fsocore.nowcast.results import NO_FOG, Evaluation
-from fsocore.nowcast.scoring import score_models
-from fsocore.nowcast.series import on_a_clock
-from fsocore.nowcast.store import find_nowcast, forecaster_of
-from fsocore.whatif.judge import Judge
+from fsocore.ml.scores import gain_p_values
+from fsocore.operations.nowcast import paper_models, results
+from fsocore.operations.nowcast.forecaster import features, find_nowcast, forecaster_of
+from fsocore.operations.nowcast.results import NO_FOG, Evaluation
+from fsocore.operations.nowcast.scoring import Outlook, limit_km, score_models
+from fsocore.operations.nowcast.series import in_subset, on_a_clock, split
+from fsocore.planning.judge import Judge
+from fsocore.present.charts.nowcast import alert_charts, replay_charts, variable_charts
 from tests.availability.records import hours_of, record_of
 from tests.nowcast.conftest import misty
 
@@ -170,10 +166,10 @@ def test_the_shipped_examples_are_current_and_draw(name):
     assert again.visibility_km == pytest.approx(table["default"].to_numpy(), abs=1e-4), "run `make nowcast`"
     for link in (Link(), Link(length_km=0.01)):
         outlook = evaluation.outlook(Judge(link))
-        event = replay.replay(evaluation, outlook, next(iter(replay.events(evaluation, outlook))))
+        event = results.replay(evaluation, outlook, next(iter(results.events(evaluation, outlook))))
         charts = [*replay_charts(event, 0, 30, "UTC"), *alert_charts(outlook, 30)]
         for chart in (*charts, *variable_charts(evaluation.manifest["correlation"], evaluation.manifest["t_sne"])):
-            go.Figure(chart.to_plotly_json())
+            go.Figure(chart._asdict())
     with pytest.raises(FsoError, match="cannot be deleted"):
         evaluation.run.delete()
 

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from fsocore import FsoError, Link, keep_site, open_site, predict_nowcast, read_record
-from fsocore.nowcast.evaluation import is_run_of
-from fsocore.nowcast.store import find_nowcast
-from fsocore.whatif.judge import Judge
+from fsocore.operations.nowcast.evaluation import is_run_of
+from fsocore.operations.nowcast.forecaster import find_nowcast
+from fsocore.planning.judge import Judge
 from tests.availability.records import record_of
 from tests.nowcast.conftest import misty
 

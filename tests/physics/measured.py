@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 
 from fsocore.physics.attenuation import GAS_DB_KM, losses
-from fsocore.physics.causes import resolve
 from fsocore.physics.conditions import Conditions
-from fsocore.physics.dust import mie_db_km
-from fsocore.physics.precipitation import ITU_RAIN
+from fsocore.physics.particles import ITU_RAIN, mie_db_km
+from fsocore.physics.visibility import resolve
 
 # The loss over one meteorological optical range, at 5% contrast.
 MOR_LOSS_DB = 13.01

@@ -4,11 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fsocore import Link
+from fsocore.core.quantities import WEATHER
 from fsocore.physics.attenuation import Models, losses
-from fsocore.physics.causes import may_be_dust, resolve
 from fsocore.physics.conditions import Cause, Conditions
-from fsocore.quantities import WEATHER
-from fsocore.whatif.judge import Judge
+from fsocore.physics.visibility import may_be_dust, resolve
+from fsocore.planning.judge import Judge
 from tests.strategies import weathers
 
 wavelengths = st.floats(780, 1600)

@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 from fsocore import FsoError, explain, open_run, train
-from fsocore.study.explaining import explain_planner
-from fsocore.study.explanation import TREE_MODELS, stored_explanation
+from fsocore.ml.study.explanation import TREE_MODELS, explain_planner, stored_explanation
 from tests.study.logs import turbulent_site
 
 PAPER_FEATURES = {"visibility_km", "rain_mm_h", "snow_mm_h", "dust_mg_m3", "temperature_c", "humidity_pct"}

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 
 from fsocore import FsoError, Link, Weather, open_run, plan, predict
-from fsocore.learn.stored_model import why_not_in_planner
-from fsocore.whatif.planner import plan_scenario
-from fsocore.whatif.scenario import Scenario, scenario_from_query
-from fsocore.whatif.why import why
+from fsocore.ml.stored_model import why_not_in_planner
+from fsocore.planning.whatif.planner import plan_scenario
+from fsocore.planning.whatif.scenario import Scenario, scenario_from_query
+from fsocore.planning.whatif.sweeps import why
 from tests.strategies import log_floats
 from tests.study.logs import kim_db_km
 

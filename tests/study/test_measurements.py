@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from fsocore import FsoError, Link, paper_set
-from fsocore.study.measurements import measurements
-from fsocore.study.settings import TrainSettings
+from fsocore.ml.study.measurements import measurements
+from fsocore.ml.study.settings import TrainSettings
 from tests.study.logs import foggy_site, kim_db_km, turbulent_site
 
 LOG = foggy_site()

@@ -3,11 +3,11 @@ import plotly.graph_objects as go
 import pytest
 
 from fsocore import explain, open_run
-from fsocore.charts import explanation, explorer, leaderboard
-from fsocore.study import collection
-from fsocore.study.logs import read_log, read_log_table
-from fsocore.study.overview import Filters, Overview
-from fsocore.study.settings import TrainSettings
+from fsocore.ml.study import explorer as collection
+from fsocore.ml.study.explorer import Filters, Overview
+from fsocore.ml.study.logs import read_log, read_log_table
+from fsocore.ml.study.settings import TrainSettings
+from fsocore.present.charts import explanation, explorer, leaderboard
 from tests.study.logs import turbulent_site
 
 

@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 
 from fsocore import Link, Weather, open_site, plan, predict, site_availability, train
-from fsocore.learn.inputs import Inputs
-from fsocore.learn.receiver_floor import find_floor
+from fsocore.jobs.run import Run
 from fsocore.link.budget import budget
-from fsocore.runs.store import Run
+from fsocore.ml.inputs import Inputs
+from fsocore.ml.stored_model import find_floor
 from tests.study.logs import foggy_site, kim_db_km
 
 LINK, OFFSET_DB = Link(length_km=1), 6.0
@@ -62,7 +62,7 @@ def test_the_clear_air_offset_comes_off_every_margin():
 
 def test_a_run_that_learned_its_floor_as_true_values_finds_it_when_opened(monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("fsocore.study.measurements.find_floor", lambda *_: None)
+        patch.setattr("fsocore.ml.study.measurements.find_floor", lambda *_: None)
         folder = trained(power_log(-28, 0.3)).run.folder
     manifest = json.loads((folder / "manifest.json").read_text())
     del manifest["data"]["floor"]

@@ -7,17 +7,16 @@ from sklearn.linear_model import Ridge
 from sklearn.metrics import mean_absolute_error, r2_score, root_mean_squared_error
 
 from fsocore import FsoError, open_run, train
-from fsocore.learn.catalogue import MODELS, PAPER_MODELS
-from fsocore.learn.fitting import Method, fit, predict_held_out
-from fsocore.learn.model_files import load_model
-from fsocore.learn.rows_file import load_rows
-from fsocore.learn.scores import scores
-from fsocore.runs.store import Run
-from fsocore.study import wording
-from fsocore.study.datasets import built_in
-from fsocore.study.fit_tasks import fit_splits
-from fsocore.study.results import NOT_FOR_PLANNING, Study
-from fsocore.study.settings import TrainSettings
+from fsocore.jobs.run import Run
+from fsocore.ml.catalogue import MODELS, PAPER_MODELS
+from fsocore.ml.fitting import Method, fit, predict_held_out
+from fsocore.ml.scores import scores
+from fsocore.ml.storage import load_model, load_rows
+from fsocore.ml.study.datasets import built_in
+from fsocore.ml.study.fits import fit_splits
+from fsocore.ml.study.results import NOT_FOR_PLANNING, Study
+from fsocore.ml.study.settings import TrainSettings
+from fsocore.present import study as wording
 from tests.study.logs import foggy_site, kim_db_km, turbulent_site
 
 

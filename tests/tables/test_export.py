@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from fsocore import FsoError, write_table
-from fsocore.tables.export import replacing
+from fsocore.tables.files import replacing
 from fsocore.tables.read import read_table
 
 

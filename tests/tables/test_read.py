@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from fsocore import FsoError
 from fsocore.tables import limits
-from fsocore.tables.numbers import read_numbers
+from fsocore.tables.columns import read_numbers
 from fsocore.tables.read import read_table
 from fsocore.tables.times import read_times
 from fsocore.weather.rows import read_weather

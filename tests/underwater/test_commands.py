@@ -4,10 +4,10 @@ import plotly.graph_objects as go
 import pytest
 
 from fsocore import FsoError, plan_underwater, simulate_underwater
-from fsocore.charts import underwater as charts
+from fsocore.present.charts import underwater as charts
 from fsocore.underwater import planning
 from fsocore.underwater.channel import Channel
-from fsocore.underwater.paths import photon_paths
+from fsocore.underwater.simulation import photon_paths
 from fsocore.underwater.surrogate import surrogate_for
 
 LINK = ["--length-m", 10, "--radius-m", 0.75, "--fov-deg", 180]

@@ -8,8 +8,8 @@ import pytest
 from numba import types
 
 from fsocore import FsoError, simulate_underwater
-from fsocore.runs.cluster import workers
-from fsocore.runs.machine import gpu_name
+from fsocore.jobs.machine import gpu_name
+from fsocore.jobs.workers import workers
 from tests.cluster import dask_cluster
 
 GRID = ("harbour", "1,2.5", "0.1,0.5", 90)

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from fsocore import simulate_underwater
-from fsocore.underwater.simulated_sets import PAPER_RECEIVERS, SIZES
+from fsocore.underwater.study import PAPER_RECEIVERS, SIZES
 from fsocore.underwater.surrogate import FOVS_DEG, RADII_M, SCOPES, STORE, Perceptron, features, surrogate_for
 
 
@@ -45,15 +45,14 @@ def test_prediction_loads_no_heavy_library():
 
 
 def test_the_schedule_is_the_papers():
-    from fsocore.underwater.pruning import Schedule
+    from fsocore.underwater.study import Schedule
 
     at = [Schedule().sparsity(epoch, 0.9) for epoch in (0, 699, 700, 900, 999, 1500, 1999)]
     assert at == pytest.approx([0, 0, 0.9 * (1 - (8 / 9) ** 3), 0.9 * 19 / 27, 0.9 * 19 / 27, 0.9, 0.9])
 
 
 def test_a_short_study_prunes_the_right_layers_and_never_looks_at_the_test_rows(tmp_path):
-    from fsocore.underwater.pruning import Schedule
-    from fsocore.underwater.study import study_water
+    from fsocore.underwater.study import Schedule, study_water
 
     rows, schedule = pd.read_parquet(STORE / "coastal.parquet")[::17], Schedule(120, 20, 80, 10)
     network, study = study_water("coastal", rows, 1, schedule, sweep=())

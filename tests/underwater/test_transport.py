@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 from scipy import integrate, stats
 
 from fsocore import simulate_underwater
-from fsocore.underwater import phase, randomness
+from fsocore.underwater import batch, transport
 from fsocore.underwater.channel import NS_PER_M, Channel
-from fsocore.underwater.paths import photon_paths
 from fsocore.underwater.result import DELAY_EDGES_NS
+from fsocore.underwater.simulation import photon_paths
 
 PENCIL = {"phase": "hg", "pencil": True, "device": "cpu"}
 
@@ -23,25 +23,25 @@ def agrees(value, error, expected, expected_error=0.0):
 
 
 def test_fournier_forand_has_its_reference_values():
-    shares = phase.fournier_forand_cdf(np.radians([0.1, 1, 10, 90, 180]))
+    shares = batch.fournier_forand_cdf(np.radians([0.1, 1, 10, 90, 180]))
     assert shares == pytest.approx([0.068287, 0.254567, 0.711860, 0.981687, 1], abs=1e-6)
     singular = 2 * np.arcsin(np.sqrt(0.0075)) + np.array([-1e-5, 0, 1e-5])
-    assert (np.diff(phase.fournier_forand_cdf(singular)) > 0).all()
-    assert phase.mean_cosine(phase.deflections("ff", 0)) == pytest.approx(0.92996, abs=1e-5)
+    assert (np.diff(batch.fournier_forand_cdf(singular)) > 0).all()
+    assert batch.mean_cosine(batch.deflections("ff", 0)) == pytest.approx(0.92996, abs=1e-5)
 
 
 @given(st.floats(-0.95, 0.95))
 @settings(max_examples=20)
 def test_henyey_greensteins_table_has_its_asymmetry(asymmetry):
-    assert phase.mean_cosine(phase.deflections("hg", asymmetry)) == pytest.approx(asymmetry, abs=1e-5)
+    assert batch.mean_cosine(batch.deflections("hg", asymmetry)) == pytest.approx(asymmetry, abs=1e-5)
 
 
 def test_the_hand_made_logarithm_and_circle_match_numpy():
     with np.errstate(over="ignore"):
-        states = [randomness.stream(7, slot)[0] for slot in range(2000)]
+        states = [transport.stream(7, slot)[0] for slot in range(2000)]
         uniform, exponential, circle = (
             np.array(list(map(own, states)), float)
-            for own in (randomness.uniform, randomness.exponential, randomness.on_circle)
+            for own in (transport.uniform, transport.exponential, transport.on_circle)
         )
     assert stats.kstest(uniform, "uniform").pvalue > 0.01
     assert exponential == pytest.approx(-np.log(uniform), rel=1e-6, abs=1e-7)

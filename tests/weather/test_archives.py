@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fsocore import FsoError, read_record, site_availability
-from fsocore.errors import QuestionError
+from fsocore.core.errors import QuestionError
 from fsocore.physics.conditions import ANY_RAIN, Cause
 from fsocore.tables import limits
 from tests.weather.archives import ARCHIVES, DUSTLESS, METRES

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from fsocore import Link, read_record, site_availability
-from fsocore.errors import QuestionError
+from fsocore.core.errors import QuestionError
 from fsocore.weather.checks import find_defects
 from tests.availability.records import CHECK_LINK
 from tests.weather.damaged import DAMAGE, csv_of, foggy_year, where_under

@@ -6,7 +6,7 @@ from pvlib.solarposition import get_solarposition
 from fsocore import FsoError, Link, open_site, plan, predict, read_record, site_availability, weather_from_metar
 from fsocore.physics.conditions import Cause
 from fsocore.physics.visibility import CONVENTIONS
-from fsocore.weather import iem
+from fsocore.weather import download
 from fsocore.weather.conventions import sun_is_up
 from fsocore.weather.metar import parse_metar
 from tests.availability.records import CHECK_LINK
@@ -138,6 +138,6 @@ def test_open_meteos_thunderstorm_keeps_its_rain():
 def test_an_iem_code_of_three_letters_is_in_the_us():
     origin = read_record(b"station,valid,vsby\nSAW,2020-01-15 12:00,10\nSAW,2020-01-15 13:00,9\n").origin
     assert origin.name.endswith("(KSAW)") and origin.place == pytest.approx((46.35, -87.39), abs=0.02)
-    assert [iem.station_id(code) for code in ("KSAW", "JFK", "LHR")] == ["SAW", "JFK", "EGLL"]
+    assert [download.station_id(code) for code in ("KSAW", "JFK", "LHR")] == ["SAW", "JFK", "EGLL"]
     with pytest.raises(FsoError, match=r"SAW is both .*LTFJ.* and .*KSAW"):
-        iem.station_id("SAW")
+        download.station_id("SAW")

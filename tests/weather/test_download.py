@@ -7,7 +7,7 @@ import pytest
 
 from fsocore import FsoError, open_site
 from fsocore.weather.airports import distance_km, locate, nearest_airports
-from fsocore.weather.iem import download, station_id
+from fsocore.weather.download import download, station_id
 from tests.weather.iem_server import reports
 
 YEAR = date.today().year - 1
@@ -28,7 +28,7 @@ def test_years_arrive_as_one_table_and_then_from_the_cache(iem, run, run_json, t
 
 
 def test_requests_keep_to_the_rate_limit(iem, monkeypatch):
-    monkeypatch.setattr("fsocore.weather.iem.PAUSE_S", 1.05)
+    monkeypatch.setattr("fsocore.weather.download.PAUSE_S", 1.05)
     iem.faults = ["busy"]
     download("EGLL", 1)
     download("LFPG", 1)

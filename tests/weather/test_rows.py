@@ -4,9 +4,9 @@ import pytest
 from fsocore import FsoError
 from fsocore.core.notes import texts
 from fsocore.physics.conditions import THICK_FOG, Cause
+from fsocore.weather.record import time_label, weather_at, worst_reports
 from fsocore.weather.rows import read_weather
 from fsocore.weather.sites import NEW_YORK, open_site
-from fsocore.weather.worst_reports import time_label, weather_at, worst_reports
 
 IEM = """#DEBUG: Format Typ    -> comma
 #DEBUG: Time Zone     -> Etc/UTC

@@ -5,7 +5,7 @@ import pytest
 from fsocore import FsoError, keep_site, open_site, read_record
 from fsocore.physics.conditions import Cause
 from fsocore.weather import sites
-from fsocore.weather.iraq import iraqi_year
+from fsocore.weather.sites import iraqi_year
 from tests.weather.archives import ARCHIVES
 
 pytestmark = pytest.mark.usefixtures("empty_home")

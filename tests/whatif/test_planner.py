@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given
 
 from fsocore import Link, Models, Weather, plan, weather_from_metar
-from fsocore.charts import planner as charts
 from fsocore.link.budget import budget
+from fsocore.planning.whatif.planner import plan_scenario
+from fsocore.planning.whatif.scenario import Scenario, scenario_from_query
+from fsocore.planning.whatif.sweeps import SWEEPABLE, sweep_weather
+from fsocore.present import planner as wording
+from fsocore.present.charts import planner as charts
 from fsocore.weather.observation import SCENARIOS
-from fsocore.whatif import wording
-from fsocore.whatif.planner import plan_scenario
-from fsocore.whatif.scenario import Scenario, scenario_from_query
-from fsocore.whatif.sweeps import SWEEPABLE, sweep_weather
 from tests.strategies import links, weathers
 
 

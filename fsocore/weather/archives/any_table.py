@@ -1,4 +1,4 @@
-"""Tables whose headers say what they hold: IEM, Open-Meteo, Environment Canada, TOA5, and users' own."""
+"""Tables whose headers say what they hold, such as IEM's, Open-Meteo's and loggers', and lines of raw METARs."""
 
 import re
 from dataclasses import replace
@@ -7,29 +7,27 @@ from itertools import pairwise
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
+from fsocore.core.errors import QuestionError, TableError, quote
 from fsocore.core.notes import Note
-from fsocore.errors import QuestionError, TableError, quote
-from fsocore.tables.header import squash
-from fsocore.tables.numbers import is_missing
-from fsocore.tables.read import Table
-from fsocore.tables.time_columns import FoundTimes, find_times
-from fsocore.tables.times import read_offsets, read_times
-from fsocore.weather.archives.devices import device_labels
+from fsocore.tables.columns import is_missing
+from fsocore.tables.formats import squash
+from fsocore.tables.read import Table, table_of
+from fsocore.tables.times import FoundTimes, find_times, read_offsets, read_times
 from fsocore.weather.archives.layout import (
     UTC,
     Answers,
     Layout,
     cells_named,
     chosen_header,
+    device_labels,
     header_named,
     numbers_named,
 )
-from fsocore.weather.archives.metar_lines import UNDATED
-from fsocore.weather.archives.visibility_unit import UNIT_NAMES
-from fsocore.weather.columns import Column, precedence, recognise, unused_caveats
+from fsocore.weather.columns import UNIT_NAMES, UNITS, Column, precedence, recognise, unused_caveats
 from fsocore.weather.metar import REPORT_START
-from fsocore.weather.units import UNITS
 
 # The surest first.
 _STATION_HEADERS = (
@@ -42,6 +40,18 @@ _READ_APART = ("visibility_km", "time", "month", "season")
 _OTHER_WORDS = re.compile(r"^(mor|meteorological optical range|visibilit[éeà]|visibilidade?|sichtweite)(?![a-z])", re.I)
 _UNIT_AT_END = re.compile(r"[(\[_ ]([^(\[_ ]+)$")
 _SAMPLE_ROWS, _PREAMBLE_LINES = 100, 10
+
+UNDATED = (
+    "Its METARs have no month or year before them, and those are never guessed. "
+    "Put the date before each report, as in '202401311200 METAR EGLL 311200Z …'."
+)
+_SEPARATORS = r'[,;\t|"]'
+_CLOCK = r'(?:[ T,;\t"]+\d\d?[:,;\t]?\d\d(?::\d\d)?Z?\b)?'
+_DAY = r"\d{4}[-/.,;\t]\d\d?[-/.,;\t]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(?:\d\d)?|\d\d?[- ][A-Za-z]{3}[- ]\d{4}|\d{8}"
+_DATE = rf"\d{{12}}(?:\d\d)?Z?|(?:{_DAY}){_CLOCK}"
+_LEAD = rf"^(?:\S{{0,8}}[\s,;\"]+)??(?P<time>{_DATE})(?:->|\b|$)"
+# A date and what comes before it fit in this many characters.
+_LEAD_CHARS = 36
 
 
 def recognise_widely(header: str) -> Column | None:
@@ -204,3 +214,54 @@ def _as_toa5(layout: Layout, first_line: str) -> None:
         column = layout.columns.get(name)
         if column and pd.to_numeric(layout.table.cells[column.header][:1000], errors="coerce").notna().mean() > 0.5:
             layout.use("wmo_wawa", layout.columns.pop(name).header)
+
+
+def holds_metar_lines(first_lines: list[str]) -> bool:
+    """Reports with no header above them that names a column."""
+    for line in first_lines:
+        if re.search(REPORT_START, line.upper()):
+            return True
+        cells = re.split(_SEPARATORS, line)
+        if not line.startswith("#") and sum(map(bool, cells)) > 1 and any(map(recognise, cells)):
+            break
+    return False
+
+
+def read_metar_lines(name: str, lines: "pd.Series[str]", answers: Answers) -> Layout:
+    cells = _split_dates(lines)
+    if (cells["time"] == "").all():
+        raise TableError(UNDATED)
+    table = table_of(name, _join_wrapped(cells))
+    dates = table.cells["time"]
+    if dates.str.contains(_SEPARATORS).any():
+        dates = dates.str.replace(r"^(\d{4})\D(\d+)\D(\d+)\D+(\d+)\D(\d+)", r"\1-\2-\3 \4:\5", regex=True)
+        dates = dates.str.replace(f"{_SEPARATORS}+", " ", regex=True)
+    layout = Layout("METAR lines", table, read_times(dates, answers.date_order), clock="UTC")
+    return layout.use("metar", "metar")
+
+
+def _split_dates(lines: "pd.Series[str]") -> pd.DataFrame:
+    texts = pa.array(lines)
+    # Nearly every archive starts each line with the same twelve digits, which need no search.
+    if pc.all(pc.match_substring_regex(texts, r"^\d{12} [^,;\t|\"]*$")).as_py():
+        times, reports = pc.utf8_slice_codeunits(texts, 0, 12), pc.utf8_slice_codeunits(texts, 13)
+    else:
+        found = pc.extract_regex(pc.utf8_slice_codeunits(texts, 0, _LEAD_CHARS), _LEAD)
+        times = pc.fill_null(pc.struct_field(found, "time"), "")
+        reports = pc.replace_substring_regex(texts, _LEAD, " ", max_replacements=1)
+        reports = pc.replace_substring_regex(reports, _SEPARATORS, " ")
+    return pd.DataFrame({"time": times.to_pandas(), "metar": reports.to_pandas()}).set_index(lines.index)
+
+
+def _join_wrapped(cells: pd.DataFrame) -> pd.DataFrame:
+    """A line with no date continues the one above if that is only a date, or if it is code and no new report."""
+    is_undated, reports = cells["time"] == "", cells["metar"]
+    if not is_undated.any():
+        return cells
+    follows_date = (~is_undated & (reports.str.strip() == "")).shift(fill_value=False)
+    continues = is_undated & (follows_date | ~reports.str.contains(f"{REPORT_START}|[a-z#]"))
+    continues.iloc[0] = False
+    starts = (~continues).to_numpy().nonzero()[0]
+    pieces = pa.LargeListArray.from_arrays([*starts, len(cells)], pa.chunked_array(reports).combine_chunks())
+    joined = pc.binary_join(pieces, pa.scalar(" ", pa.large_string()))
+    return cells.iloc[starts].assign(metar=joined.to_pandas().array)

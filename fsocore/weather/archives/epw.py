@@ -9,15 +9,15 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fsocore.errors import TableError
-from fsocore.physics.arrays import Floats
+from fsocore.core.arrays import Floats
+from fsocore.core.errors import TableError
 from fsocore.physics.conditions import Cause
 from fsocore.physics.visibility import ASOS
-from fsocore.tables.delimited import split_row
+from fsocore.tables.formats import split_row
 from fsocore.tables.read import table_of
 from fsocore.weather.archives.layout import Answers, Layout, numbers_named
+from fsocore.weather.codes import epw_causes
 from fsocore.weather.rows import by_distinct
-from fsocore.weather.wmo_codes import epw_causes
 
 _LOCATION = re.compile(r'\W*LOCATION"?([,;\t|])', re.IGNORECASE)
 _FIELDS = {"year": 0, "month": 1, "day": 2, "hour": 3, "minute": 4, "temperature": 6, "humidity": 8, "pressure": 9}

@@ -11,21 +11,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from fsocore.core.errors import TableError
 from fsocore.core.notes import Note
-from fsocore.errors import TableError
 from fsocore.physics.conditions import Causes
 from fsocore.physics.visibility import ASOS, CONTRAST, ICAO
-from fsocore.tables.header import squash
+from fsocore.tables.formats import squash
 from fsocore.tables.read import Table, table_of
-from fsocore.tables.time_columns import find_times
-from fsocore.tables.times import read_times
+from fsocore.tables.times import find_times, read_times
 from fsocore.weather.archives.layout import UTC, Answers, Layout, cells_named, header_named, numbers_named
-from fsocore.weather.metar import REPORT_START, minute_of_month
-from fsocore.weather.metar_groups import classify
-from fsocore.weather.present_weather import text_causes
+from fsocore.weather.codes import AUTOMATIC, MANNED, code_causes, text_causes
+from fsocore.weather.columns import humidity_pct
+from fsocore.weather.metar import REPORT_START, classify, minute_of_month
 from fsocore.weather.rows import by_distinct
-from fsocore.weather.units import humidity_pct
-from fsocore.weather.wmo_codes import AUTOMATIC, MANNED, code_causes
 
 HEADERS = ("station", "stationid", "reporttype", "hourlyvisibility", "wnd", "rem", "visibilityqualitycode")
 _ISD_LINE = re.compile(r'"?\d{4}[0-9A-Z]{6}\d{17}.[-+]\d{5}[-+]\d{6}')

@@ -1,4 +1,4 @@
-"""One archive file as usable reports, parted by station."""
+"""One archive file, told by its content, as usable reports parted by station."""
 
 import re
 import time
@@ -6,25 +6,41 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
+from fsocore.core.arrays import Flags, Floats
+from fsocore.core.errors import QuestionError, TableError, quote
 from fsocore.core.notes import Note
-from fsocore.errors import QuestionError, TableError, quote
-from fsocore.physics.arrays import Flags, Floats
-from fsocore.physics.causes import resolve
 from fsocore.physics.conditions import ANY_RAIN, Cause, Conditions
-from fsocore.tables.header import squash
-from fsocore.tables.numbers import is_missing, read_numbers
-from fsocore.weather.archives.clock import in_utc
-from fsocore.weather.archives.layout import Answers, Layout
+from fsocore.physics.visibility import resolve
+from fsocore.tables.columns import is_missing, read_numbers
+from fsocore.tables.formats import squash
+from fsocore.tables.read import Table, first_lines, read_lines, read_table
+from fsocore.weather.archives import noaa
+from fsocore.weather.archives.any_table import (
+    holds_metar_lines,
+    open_meteo_site,
+    read_any_table,
+    read_metar_lines,
+    recognise_widely,
+)
+from fsocore.weather.archives.epw import holds_epw, read_epw
+from fsocore.weather.archives.layout import Answers, Layout, in_utc
 from fsocore.weather.archives.stations import Station, stations_in
-from fsocore.weather.archives.visibility_unit import settle_unit
 from fsocore.weather.checks import CLEAR_DAY_KM
-from fsocore.weather.columns import Column
+from fsocore.weather.columns import UNITS, Column, settle_unit
 from fsocore.weather.metar import Metar
 from fsocore.weather.record import DAY_S, Kind, Seconds, Skipped
 from fsocore.weather.rows import SNOW_UP_TO_C, WeatherRows, read_column, weather_rows
-from fsocore.weather.units import UNITS
+
+# Formats with no header: what tells each, and what reads it.
+_OF_LINES = (
+    (holds_epw, read_epw),
+    (noaa.holds_isd_lines, noaa.read_isd_lines),
+    (holds_metar_lines, read_metar_lines),
+)
+_NAMES_VISIBILITY = r"\s*((hourly)?vis(ib(ility)?)?|vsby|mor)([_ (\[]+[a-z]+[)\]]?)?\s*"
 
 _YEARS = ("1900", "2100")
 _LINES_KEPT = 5
@@ -32,6 +48,40 @@ _WIND_DIRECTION = re.compile("drct|(hourly)?winddir(ection)?(10m|10s)?(deg|degre
 _BEARS_ON_LOSS = ("rain_mm_h", "snow_mm_h", "precipitation_mm_h", "dust_mg_m3")
 _FROM_LOGGERS = ("table", "TOA5")
 _LEAST_FOG_ROWS, _MOST_GENERATED_SHARE = 3, 0.05
+
+
+def read_layout(name: str, content: bytes | pd.DataFrame, answers: Answers) -> Layout:
+    opening = first_lines(content) if isinstance(content, bytes) else []
+    for holds, read in _OF_LINES:
+        if isinstance(content, bytes) and holds(opening):
+            return read(name, read_lines(content), answers)
+    opening = [line for line in opening if squash(line)]
+    named = {*noaa.HEADERS, *map(squash, filter(None, (answers.time_column, answers.visibility_column)))}
+    if open_meteo_site(opening):
+        # Of its several tables, the one with visibility.
+        table = read_table(content, lambda header: squash(header).startswith("visibility"), name)
+        return read_any_table(table, opening, answers)
+    table = read_table(content, lambda header: squash(header) in named or bool(recognise_widely(header)), name)
+    layout = noaa.read_noaa_table(table, answers) or read_any_table(table, opening, answers)
+    _refuse_other_header(table, layout.times.isna().to_numpy())
+    return layout
+
+
+def _refuse_other_header(table: Table, is_undated: Flags) -> None:
+    """Files joined end to end repeat their headers. Under one that differs, the columns would be misread."""
+    undated = table.cells[is_undated]
+    is_header = np.zeros(len(undated), bool)
+    for _, cells in undated.items() if len(undated) else ():
+        is_header |= cells.str.fullmatch(_NAMES_VISIBILITY, case=False).to_numpy()
+    for row, names in undated[is_header].drop_duplicates().iterrows():
+        if any(
+            not squash(header).startswith(squash(name.split(",")[0]))
+            for header, name in zip(table.cells.columns, names, strict=True)
+        ):
+            line = table.lines[table.cells.index.get_loc(row)]
+            raise TableError(
+                f"Line {line} is a second header, with other columns. Give each part as a file of its own."
+            )
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,28 +1,50 @@
-"""Reading weather archives into one record."""
+"""Reading archives into one record: one station, in time order, with one report for each time."""
 
 import hashlib
 from collections.abc import Iterable, Mapping
+from dataclasses import astuple, fields, replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from fsocore.errors import TableError, quote
+from fsocore.core.errors import QuestionError, TableError, quote
+from fsocore.core.notes import Note
+from fsocore.core.quantities import counted
+from fsocore.physics.conditions import Conditions
 from fsocore.tables import limits
 from fsocore.tables.read import Source, name_of, reading, unpacked
-from fsocore.weather.archives.formats import read_layout
+from fsocore.weather.airports import find_airport, iem_airport, zone_at
 from fsocore.weather.archives.layout import Answers
-from fsocore.weather.archives.merge import merge
-from fsocore.weather.archives.one_file import read_reports
-from fsocore.weather.record import Record, SourceFile
+from fsocore.weather.archives.one_file import FileReading, Reports, read_layout, read_reports
+from fsocore.weather.archives.stations import Station, aliases_of
+from fsocore.weather.columns import M_PER_FOOT
+from fsocore.weather.conventions import in_daylight, with_observers
+from fsocore.weather.record import ANOTHER_STATION, DAY_S, Origin, Record, Skipped, SourceFile, local_clock
 
 MAX_FILES = 2000
 Sources = Source | Iterable[Source] | Mapping[str, bytes]
 
+_STRAY_SHARE = 0.01
+
+# Past both of these, repeated times that disagree are not corrections but another site.
+_MOST_CONFLICTS, _MOST_CONFLICT_SHARE = 100, 0.25
+
 
 def read_record(sources: Sources, **answers: str | None) -> Record:
-    """One station's record from paths, files' bytes, DataFrames, or a mapping of file names to bytes.
+    """Read one station's weather archives into a record.
 
-    Where a file reads in more than one way, a `QuestionError` names the field of `Answers` to pass.
+    Args:
+        sources: Paths, files' bytes, DataFrames, or a mapping of file names to bytes.
+        answers: For a file that reads in more than one way: `station`, `visibility_column`, `visibility_unit`,
+            `time_column`, `time_zone`, `date_order` and `decimal`. The error names the one that is needed.
+
+    Returns:
+        A record, for `site_availability`, `sweep`, `keep_site` and the nowcasts.
+
+    References:
+        docs/archives.md lists the formats.
     """
     given = Answers(**answers)
     listed = [sources] if isinstance(sources, str | Path | bytes | pd.DataFrame) else sources
@@ -58,3 +80,188 @@ def _check_total(size: int, rows: int, name: str) -> None:
             f"With {quote(name)}, the record is past its limit of {limits.MAX_BYTES // 10**6:,} MB unpacked "
             f"and {limits.MAX_ROWS:,} rows. Use fewer years, or only the columns that matter."
         )
+
+
+def report_count(parts: Iterable[Reports]) -> int:
+    return sum(len(reports.times_s) for reports in parts)
+
+
+def one_station(found: list[Reports], wanted: str | None, files: str) -> tuple[list[Reports], list[Reports]]:
+    """The reports to keep, and the others. Rows that name no station join the only one there is."""
+    groups: list[list[Reports]] = []
+    for reports in sorted((own for own in found if own.station.label), key=lambda own: -len(own.times_s)):
+        alike = (group for group in groups if not all(own.station.differs_from(reports.station) for own in group))
+        if group := next(alike, None):
+            group.append(reports)
+        else:
+            groups.append([reports])
+    labels = sorted(group[0].station.label for group in groups)
+    if wanted and groups:
+        named = [
+            group
+            for group in groups
+            if any(aliases_of(wanted) & own.station.aliases or wanted == own.station.label for own in group)
+        ]
+        if not named:
+            raise QuestionError(f"{files}: There are no reports from {quote(wanted)}", "station", labels)
+        main = named[0]
+    else:
+        main = max(groups, key=report_count, default=[])
+        strays = [own for group in groups if group is not main for own in group if len(own.times_s)]
+        # A few mistyped codes are no second station, but a file of its own is.
+        if report_count(strays) > _STRAY_SHARE * report_count(main) or {own.file for own in strays} - {
+            own.file for own in main
+        }:
+            doubt = f"{files}: The reports are from {len(groups)} stations, which are never merged"
+            raise QuestionError(doubt, "station", labels)
+    unnamed = [own for own in found if not own.station.label]
+    kept = main + (unnamed if report_count(main) >= (1 - _STRAY_SHARE) * sum(map(report_count, groups)) else [])
+    chosen, filled = set(kept), [own for own in found if len(own.times_s)]
+    return [own for own in filled if own in chosen], [own for own in filled if own not in chosen]
+
+
+def as_skipped(others: list[Reports]) -> list[Skipped]:
+    entries = []
+    for file in dict.fromkeys(reports.file for reports in others):
+        own = [reports for reports in others if reports.file == file]
+        lines = sorted(line for reports in own for line in reports.lines)[:5]
+        entries.append(Skipped(file, ANOTHER_STATION, report_count(own), tuple(lines)))
+    return entries
+
+
+def merge(readings: list[FileReading], files: list[SourceFile], answers: Answers) -> Record:
+    skipped = [entry for reading in readings for entry in reading.skipped]
+    found = [reports for reading in readings for reports in reading.reports]
+    kept, others = one_station(found, answers.station, _listed(readings))
+    skipped += as_skipped(others)
+    if report_count(kept) < 2:
+        raise _too_few(readings, skipped)
+    readings = [reading for reading in readings if set(reading.reports) & set(kept)]
+    _check_alike(readings)
+
+    station = _described([reports.station for reports in kept])
+    times_s, is_correction = (_joined([getattr(own, name) for own in kept]) for name in ("times_s", "is_correction"))
+    columns = {
+        field.name: _joined([getattr(own.conditions, field.name) for own in kept]) for field in fields(Conditions)
+    }
+    extras = sorted({name for own in kept for name in own.extras})
+    for name in extras:
+        columns[name] = _joined([own.extras.get(name, np.full(len(own.times_s), np.nan)) for own in kept])
+    rows, conflicts = _one_at_each_time(times_s, columns, is_correction)
+    repeats = len(times_s) - len(rows)
+    # Official archives do give two reports for one time, a coded and a decoded one.
+    is_own_table = any(reading.format == "table" for reading in readings)
+    is_by_day = len(set(times_s[rows[:_MOST_CONFLICTS]] % DAY_S)) == 1 and repeats > len(rows)
+    if conflicts > _MOST_CONFLICT_SHARE * len(rows) and (is_by_day or (is_own_table and conflicts > _MOST_CONFLICTS)):
+        raise TableError(
+            f"{_listed(readings)}: {counted(conflicts, 'time')} with more than one visibility. The rows seem to come "
+            "from several stations, or their time of day was not found. Add a station column, or write the date and "
+            "time in one column, as in 2024-01-31 15:00."
+        )
+    if len(rows) < 2:
+        raise _too_few(readings, skipped)
+    if repeats or (np.diff(rows) < 0).any():
+        times_s = times_s[rows]
+        for name in columns:
+            columns[name] = columns[name][rows]
+    if not columns["visibility_km"].any():
+        raise TableError(f"{_listed(readings)} has no visibility: every value is 0, as from a sensor that is off.")
+
+    origin = _origin(readings, station, answers, files, skipped, repeats)
+    columns["month"][:] = local_clock(times_s, origin.zone).month
+    more = {name: columns.pop(name) for name in extras}
+    reported = in_daylight(Conditions(**columns), times_s if origin.zone else None, origin.place)
+    runway_range_km, is_automatic = more.pop("runway_range_km", None), more.pop("is_automatic", None)
+    if runway_range_km is not None:
+        assert is_automatic is not None
+        reported = with_observers(reported, times_s, runway_range_km, is_automatic == 1)
+    if (reported.convention != columns["convention"]).any():
+        origin = replace(origin, notes=(*origin.notes, Note("observers_found")))
+    return Record(times_s, reported, origin, more)
+
+
+def _joined(parts: list[NDArray[np.generic]]) -> np.ndarray:
+    return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+
+def _listed(readings: list[FileReading]) -> str:
+    return ", ".join(quote(reading.name) for reading in readings[:3]) + ", …" * (len(readings) > 3)
+
+
+def _too_few(readings: list[FileReading], skipped: list[Skipped]) -> TableError:
+    main = max(skipped, key=lambda entry: entry.count, default=None)
+    why = f" Skipped: {main.count:,}, from line {main.first_lines[0]}, because of: {main.reason}." if main else ""
+    return TableError(f"{_listed(readings)} has fewer than two rows with both a time and a visibility.{why}")
+
+
+def _check_alike(readings: list[FileReading]) -> None:
+    first = readings[0]
+    for other in readings:
+        if other.kind != first.kind:
+            raise TableError(
+                f"{quote(first.name)} ({first.kind}) and {quote(other.name)} ({other.kind}) cannot be merged. "
+                "Use one at a time."
+            )
+        if other.is_utc != first.is_utc:
+            unplaced, placed = (first, other) if other.is_utc else (other, first)
+            raise QuestionError(
+                f"{quote(placed.name)} has a time zone and {quote(unplaced.name)} has none", "time_zone"
+            )
+
+
+def _described(stations: list[Station]) -> Station:
+    """Whatever any file knows, whichever order they come in."""
+    parts = zip(*map(astuple, stations), strict=True)
+    return Station(*(max(filter(None, known), default=known[0]) for known in parts))
+
+
+def _one_at_each_time(
+    times_s: np.ndarray, columns: dict[str, np.ndarray], is_correction: np.ndarray
+) -> tuple[NDArray[np.intp], int]:
+    """The rows to keep, in order, and how many times had visibilities that disagree.
+
+    A correction wins, then the lower visibility. The other values break ties, so the rows' order never matters.
+    """
+    order = np.argsort(times_s, kind="stable")
+    is_repeat = np.diff(times_s[order], prepend=times_s.min() - 1) == 0
+    shares_time = is_repeat | np.roll(is_repeat, -1)
+    rivals, visibility_km = order[shares_time], columns["visibility_km"]
+    ties = [-values[rivals].astype(float) for values in reversed(columns.values())]
+    ranks = (*ties, ~columns["is_upper_bound"][rivals], visibility_km[rivals], ~is_correction[rivals], times_s[rivals])
+    order[shares_time] = rivals = rivals[np.lexsort(ranks)]
+    disagrees = is_repeat[shares_time] & (np.diff(visibility_km[rivals], prepend=0) != 0)
+    return order[~is_repeat], len(np.unique(times_s[rivals[disagrees]]))
+
+
+def _origin(
+    readings: list[FileReading],
+    station: Station,
+    answers: Answers,
+    files: list[SourceFile],
+    skipped: list[Skipped],
+    repeats: int,
+) -> Origin:
+    first = readings[0]
+    airport = find_airport(station.icao) or (iem_airport(station.code) if first.format == "IEM" else None)
+    place = station.place or (airport.place if airport else None)
+    zone = ""
+    if first.is_utc:
+        zone = answers.time_zone or first.zone or (airport.zone if airport else zone_at(*place) if place else "UTC")
+    notes = [note for reading in readings for note in reading.notes]
+    if len(readings) > 1 and not station.label:
+        notes.append(Note("files_name_no_station"))
+    name = airport.label if airport else station.name or station.label or first.name
+    return Origin(
+        name,
+        first.kind,
+        zone,
+        first.clock,
+        place[0] if place else None,
+        place[1] if place else None,
+        all(reading.shows_dust for reading in readings),
+        tuple(files),
+        tuple(skipped),
+        repeats,
+        tuple(dict.fromkeys(notes)),
+        M_PER_FOOT * airport.elevation_ft if airport else station.elevation_m,
+    )

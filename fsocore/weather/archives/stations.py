@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from fsocore.errors import TableError
-from fsocore.physics.arrays import Flags
-from fsocore.tables.numbers import MISSING_WORDS
+from fsocore.core.arrays import Flags
+from fsocore.core.errors import TableError
+from fsocore.tables.columns import MISSING_WORDS
 from fsocore.weather.airports import distance_km
 from fsocore.weather.archives.layout import Layout
 from fsocore.weather.metar import Metar

@@ -1,0 +1,1 @@
+"""Work that takes more than a moment: the one job, the stored run that it makes, and its workers."""

@@ -1,1 +1,0 @@
-"""Learned models: their inputs, storage and inference."""

@@ -1,0 +1,1 @@
+"""Models that learn: their inputs, training, scores, backtests and storage."""

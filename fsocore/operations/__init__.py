@@ -1,0 +1,1 @@
+"""Forecasts for links that are in service."""

@@ -1,0 +1,1 @@
+"""Judging links before they are built."""

@@ -1,0 +1,70 @@
+"""A network as KML or GeoJSON. Either opens again as the same links."""
+
+import json
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from fsocore.planning.network.link_result import VERDICTS, LinkResult
+from fsocore.planning.network.project import NO_RADIO, TEXT_COLUMNS
+from fsocore.planning.network.result import NetworkResult
+from fsocore.present.report import LOOKS
+
+_ON_THE_LINE = ("a_lat", "a_lon", "b_lat", "b_lon")
+
+
+def link_values(link: LinkResult) -> dict[str, object]:
+    """Its inputs with every default filled in, so that it opens again as the same link, and then its results."""
+    planned = link.planned
+    values: dict[str, object] = {key: _number_if_so(key, text) for key, text in planned.row.cells.items()}
+    values |= planned.link.settings() | (vars(planned.radio) if planned.radio else {})
+    return (
+        values
+        | {key: site for key, site in zip(("a_site", "b_site"), planned.sites, strict=True) if site}
+        | link.figures
+    )
+
+
+def _number_if_so(key: str, text: str) -> object:
+    return text if key in TEXT_COLUMNS or text == NO_RADIO else float(text.replace("−", "-"))
+
+
+def as_geojson(network: NetworkResult) -> bytes:
+    features = []
+    for link in network.links:
+        route, values = link.planned.route, link_values(link)
+        line = route and {"type": "LineString", "coordinates": [place[::-1] for place in route.ends]}
+        properties = {key: value for key, value in values.items() if key not in _ON_THE_LINE}
+        features.append(
+            {"type": "Feature", "geometry": line, "properties": properties | {"stroke": LOOKS[link.verdict].rgb}}
+        )
+    return json.dumps({"type": "FeatureCollection", "features": features}, allow_nan=False).encode()
+
+
+def as_kml(network: NetworkResult) -> bytes:
+    root = Element("kml", xmlns="http://www.opengis.net/kml/2.2")
+    document = SubElement(root, "Document")
+    SubElement(document, "name").text = "".join(filter(str.isprintable, network.project.name))
+    for verdict in VERDICTS:
+        own, colour = SubElement(document, "Style", id=verdict.replace(" ", "-")), LOOKS[verdict].rgb
+        line = SubElement(own, "LineStyle")
+        SubElement(line, "color").text = f"ff{colour[5:7]}{colour[3:5]}{colour[1:3]}"
+        SubElement(line, "width").text = "4"
+        # A balloon is HTML, so it shows only our own words and figures, never a name.
+        SubElement(
+            SubElement(own, "BalloonStyle"), "text"
+        ).text = "$[verdict]: $[availability_pct]% over $[length_km] km"
+    for link in network.links:
+        placemark = SubElement(document, "Placemark")
+        SubElement(placemark, "name").text = link.name
+        SubElement(placemark, "styleUrl").text = "#" + link.verdict.replace(" ", "-")
+        data = SubElement(placemark, "ExtendedData")
+        for key, value in link_values(link).items():
+            if value is not None and key not in ("name", *_ON_THE_LINE):
+                text = f"{value:.8g}" if isinstance(value, float) else str(value)
+                SubElement(SubElement(data, "Data", name=key), "value").text = "".join(
+                    own for own in text if own >= " "
+                )
+        if route := link.planned.route:
+            points = " ".join(f"{longitude},{latitude}" for latitude, longitude in route.ends)
+            SubElement(SubElement(placemark, "LineString"), "coordinates").text = points
+    indent(root)
+    return bytes(tostring(root, "utf-8", xml_declaration=True))

@@ -1,1 +1,0 @@
-"""Results as documents: a printable page, a workbook and a CSV."""

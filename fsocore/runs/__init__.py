@@ -1,1 +1,0 @@
-"""Stored runs, and the background jobs that make them."""

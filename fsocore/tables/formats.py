@@ -1,0 +1,219 @@
+"""Delimited text and spreadsheets as a grid of cells, with the header found below any title."""
+
+import csv
+import io
+import re
+import unicodedata
+import zipfile
+from collections import Counter
+from collections.abc import Callable, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+from numpy import bool_
+from numpy.typing import NDArray
+from python_calamine import CalamineSheet, CalamineWorkbook
+
+from fsocore.core.errors import TableError, quote
+from fsocore.tables.files import decode
+from fsocore.tables.limits import check_bytes, check_shape
+
+SEARCH_ROWS = 60
+KnowsHeader = Callable[[str], bool]
+_NUMBER_START = re.compile(r"\s*[-+−]?[.,]?\d")
+
+_SEPARATORS = ",;\t|"
+_HEAD_CHARS = 120_000  # under the csv module's limit for one cell
+# A row runs on only through a short quoted cell, so that a stray quote in a title cannot swallow the header.
+_HEAD_ROW = re.compile(r"""(?:(?<![^\r\n,;\t|])"[^"]{0,120}"|[^\r\n])*+(?:\r\n?|\n|$)""")
+_BLOCK_BYTES = 1 << 24
+
+
+class Grid(NamedTuple):
+    """Text cells, empty rows included. `points_are_decimal` where 1.500 cannot mean 1500."""
+
+    cells: pa.Table
+    first_line: int
+    has_extra_cells: NDArray[bool_] | None = None
+    points_are_decimal: bool = True
+
+
+class Header(NamedTuple):
+    """`fit` ranks candidates; the data start at row `end`."""
+
+    fit: tuple[int, ...]
+    names: list[str]
+    end: int
+
+
+def squash(header: str) -> str:
+    """Only the letters and digits, so that `Rain (mm/h)` equals `rain_mm_h`."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", header).lower().replace("%", "pct")))
+
+
+def find_header(rows: Sequence[Sequence[str]], knows: KnowsHeader) -> Header:
+    """The row with the most known names, joined to a row of units beneath it if there is one."""
+    best = Header((0, 0, 0, 0), [], 0)
+    for index, row in enumerate(rows[:SEARCH_ROWS]):
+        names = [" ".join(cell.split()) for cell in row]
+        below = [cells for cells in rows[index + 1 : index + 20] if any(cell.strip() for cell in cells)]
+        # Once a header is in hand, a data row that happens to say "rain" must not displace it.
+        if best.fit[0] and any(map(_NUMBER_START.match, names)):
+            continue
+        fit = (
+            sum(map(knows, filter(None, names))),
+            sum(bool(name) and not _NUMBER_START.match(name) for name in names),
+            all(len(cells) <= len(row) for cells in below),
+            not any(map(_NUMBER_START.match, names)),
+        )
+        if fit[:2] > best.fit[:2] and any(names):
+            best = Header(fit, names, index + 1)
+    if best.names and best.end < len(rows) and _holds_units(best.names, rows[best.end], knows):
+        units = [*rows[best.end], *[""] * len(best.names)]
+        names = [_with_unit(name, unit, knows) for name, unit in zip(best.names, units, strict=False)]
+        best = Header(best.fit, names, best.end + 1)
+    return best._replace(names=unique_names(best.names))
+
+
+def _holds_units(names: list[str], row: Sequence[str], knows: KnowsHeader) -> bool:
+    if any(map(_NUMBER_START.match, row)):
+        return False
+    # A capital M alone marks a missing value, not metres.
+    units = (unit if unit.strip() != "M" else "" for unit in row)
+    return any(squash(unit) and knows(name + unit) for name, unit in zip(names, units, strict=False))
+
+
+def _with_unit(name: str, unit: str, knows: KnowsHeader) -> str:
+    unit = unit.strip(" ()[]")
+    is_new = squash(unit) and not (squash(name).endswith(squash(unit)) and knows(name))
+    return f"{name} ({unit})" if is_new else name
+
+
+def unique_names(names: list[str]) -> list[str]:
+    seen: Counter[str] = Counter()
+    unique = []
+    for name in names:
+        seen[name] += 1
+        # Trailing spaces keep a repeated name distinct, yet still recognised as the same quantity.
+        unique.append(name + " " * (seen[name] - 1))
+    return unique
+
+
+def read_delimited(data: bytes, knows: KnowsHeader) -> Grid:
+    text = decode(data)
+    head = [row[0] for row in islice(_HEAD_ROW.finditer(text, 0, _HEAD_CHARS), SEARCH_ROWS + 20)]
+    headers = {sep: find_header([split_row(line, sep) for line in head], knows) for sep in _SEPARATORS}
+    separator = max(headers, key=lambda sep: headers[sep].fit)
+    header = headers[separator]
+    text = text[sum(map(len, head[: header.end])) :]
+    body = text.encode()
+    del text
+    width = len(header.names)
+    line_ends = max(body.count(b"\n"), body.count(b"\r"))
+    check_shape(line_ends, width)
+    if not body or body.isspace():
+        raise TableError("It has no rows of data.")
+    if not width:
+        raise TableError("It has no header. Put a row of column names above the data.")
+
+    uneven: dict[int, str] = {}
+
+    def set_aside(row: pa.csv.InvalidRow) -> str:
+        uneven[row.number - 1] = row.text
+        return "skip"
+
+    names = list(map(str, range(width)))
+    cells = pa.csv.read_csv(
+        pa.BufferReader(body),
+        # One thread, because only then does Arrow number the rows that it sets aside.
+        pa.csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK_BYTES),
+        pa.csv.ParseOptions(
+            delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
+        ),
+        pa.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+    )
+    has_extra_cells = np.zeros(len(cells) + len(uneven), bool)
+    if uneven:
+        cells = _put_back(cells, uneven, separator, has_extra_cells)
+    if line_ends + (not body.endswith((b"\n", b"\r"))) > len(cells):
+        _refuse_open_quote(cells, separator, header.end + 1)
+    return Grid(cells.rename_columns(header.names), header.end + 1, has_extra_cells, separator == ",")
+
+
+def split_row(row: str, separator: str) -> list[str]:
+    lines = io.StringIO(row.rstrip("\r\n"), newline="")
+    return next(csv.reader(lines, delimiter=separator, skipinitialspace=True), [])
+
+
+def _put_back(even: pa.Table, uneven: dict[int, str], separator: str, has_extra_cells: np.ndarray) -> pa.Table:
+    """Pad short rows, fold a long row's surplus into its last cell, and restore the file's order."""
+    width = even.num_columns
+    rows = []
+    for position, text in uneven.items():
+        cells = split_row(text[:_HEAD_CHARS], separator)
+        if any(cell.strip() for cell in cells[width:]):
+            has_extra_cells[position] = True
+            cells[width - 1 :] = [separator.join(cells[width - 1 :])]
+        rows.append((cells + [""] * width)[:width])
+    mended = pa.table(list(zip(*rows, strict=True)), schema=even.schema)
+    was_uneven = np.zeros(len(has_extra_cells), bool)
+    was_uneven[list(uneven)] = True
+    positions = np.argsort(was_uneven, kind="stable")
+    return pa.concat_tables([even, mended]).take(np.argsort(positions))
+
+
+def _refuse_open_quote(cells: pa.Table, separator: str, first_line: int) -> None:
+    """A quote that is never closed hides the rows after it inside one cell."""
+    whole_row = rf"[\r\n]([^\r\n]*[{separator}]){{{min(cells.num_columns - 1, 20)}}}"
+    for column in cells.columns:
+        if (row := pc.index(pc.match_substring_regex(column, whole_row), True).as_py()) >= 0:
+            raise TableError(f'Line {first_line + row} opens a quote (") that it does not close. Remove it.')
+
+
+def read_workbook(data: bytes, knows: KnowsHeader) -> Grid:
+    sheets, headers = _sheets(data), {}
+    for name, sheet in sheets.items():
+        top = sheet.to_python(skip_empty_area=False, nrows=SEARCH_ROWS + 20)
+        headers[name] = find_header([list(map(_text, row)) for row in top], knows)
+    best = max(headers, key=lambda name: headers[name].fit)
+    header = headers[best]
+    if header.fit[0] and (twins := [n for n in headers if n != best and headers[n].names == header.names]):
+        raise TableError(
+            f"Sheets {quote(best)} and {quote(twins[0])} have the same columns. Save each as its own file."
+        )
+    rows = sheets[best].to_python(skip_empty_area=False)[header.end :]
+    if not header.names or not rows:
+        raise TableError("It has no rows of data.")
+    columns = [pa.array(list(map(_text, column)), pa.large_string()) for column in zip(*rows, strict=True)]
+    return Grid(pa.table(columns, names=header.names), header.end + 1, points_are_decimal=False)
+
+
+def workbook_lines(data: bytes, count: int | None = None) -> list[str]:
+    """The longest sheet's rows, with their cells joined by tabs."""
+    sheet = max(_sheets(data).values(), key=lambda sheet: sheet.total_height)
+    return ["\t".join(map(_text, row)) for row in sheet.to_python(skip_empty_area=False, nrows=count)]
+
+
+def _sheets(data: bytes) -> dict[str, CalamineSheet]:
+    if zipfile.is_zipfile(io.BytesIO(data)):
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        if not {"[Content_Types].xml", "mimetype", "xl/workbook.xml"} & set(archive.namelist()):
+            raise TableError("It is a zip archive. Unzip it, and give the files inside.")
+        check_bytes(sum(member.file_size for member in archive.infolist()))
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    sheets = {name: workbook.get_sheet_by_name(name, load_merged_cells=False) for name in workbook.sheet_names}
+    for sheet in sheets.values():
+        check_shape(sheet.total_height + 1, sheet.total_width + 1)
+    return sheets
+
+
+def _text(cell: object) -> str:
+    if not isinstance(cell, float):
+        return str(cell)
+    text = repr(cell).removesuffix(".0")
+    # A fourth decimal sets a true number apart from text such as 1.500, which may be grouped digits.
+    return text + "0" if text[-4:-3] == "." and text[-3:].isdigit() else text

@@ -1,0 +1,1 @@
+"""The ground under a link, and what stands on it."""
