@@ -3,7 +3,6 @@
 import gzip
 import os
 import subprocess
-import sys
 import tempfile
 import time
 import warnings
@@ -17,9 +16,9 @@ from metar import Metar
 import fsocore
 from benchmarks.inputs import half_hourly_metars, sensor_minutes
 from benchmarks.processes import measure
+from tests.commands import FSOCORE
 
 REPORTS, MINUTES, REPEATS = 175_000, 5_300_000, 3
-FSOCORE = [sys.executable, "-m", "fsocore"]
 
 
 def parse_with_metar(reports):

@@ -23,7 +23,7 @@ from fsocore.ml.study.settings import TrainSettings
 
 def network_predictions(name, learned, target, tested, epochs):
     scaling, _, training, validation = network_examples(name, learned, target, Method())
-    network = build_network(name, training[0].shape[1:])
+    network = build_network(name, training[0].shape[1:], 0)
     network.compile("adam", "mse")
     network.fit(*training, batch_size=32, epochs=epochs, validation_data=validation, verbose=0)
     is_sequence = MODELS[name].is_sequence

@@ -9,8 +9,8 @@ from pathlib import Path
 from benchmarks.inputs import write_inputs
 from benchmarks.pages import page_rows
 from benchmarks.processes import measure
-from fsocore.jobs.job import FSOCORE
 from fsocore.jobs.machine import hardware
+from tests.commands import FSOCORE
 from tests.weather.iem_server import iem_server
 
 PAGE = Path(__file__).parents[1] / "docs" / "performance.md"

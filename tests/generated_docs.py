@@ -12,8 +12,8 @@ from fsocore.link.equipment import PRESET_LABELS
 from fsocore.link.radio import RADIO_RULES, Radio
 from fsocore.ml.study.settings import ATTENUATION_DB_KM, COLUMNS, RANGE_KM
 from fsocore.planning.network.links import USUAL_FOV_DEG
-from fsocore.present import study as wording
 from fsocore.present.labels import column_title
+from fsocore.present.study import data_line, leaderboard
 from fsocore.ui.report import markdown_table
 from fsocore.underwater.channel import CHANNEL_RULES, USUAL_WAVELENGTH_NM, Channel
 from fsocore.underwater.planning import BUDGET_RULES, SIZE_RULES, UnderwaterLink
@@ -163,8 +163,8 @@ def results():
         manifest = study.manifest
         parts += [
             f"## {study.data['name']}",
-            f"`{manifest['command']}` on {manifest['hardware']}. {wording.data_line(study)} p is against the leader.",
-            markdown_table(wording.leaderboard(study)),
+            f"`{manifest['command']}` on {manifest['hardware']}. {data_line(study)} p is against the leader.",
+            markdown_table(leaderboard(study)),
             " ".join(study.caveats),
         ]
     return parts

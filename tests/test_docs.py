@@ -11,8 +11,15 @@ from tests.air.stations import station_table
 from tests.generated_docs import DOCS, pages
 from tests.study.logs import foggy_site
 
+pytestmark = pytest.mark.slow
+
 ROOT = DOCS.parent
-PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(DOCS.glob("*.md"))]
+
+
+def pins(file):
+    return set(re.findall(r"(?m)^([\w-]+)==(\S+)", (ROOT / file).read_text(encoding="utf-8")))
 
 
 def blocks(path, language):
@@ -67,9 +74,17 @@ def test_the_python_examples_run(examples):
     assert Path("predicted.csv").exists()
 
 
-def test_the_pins_satisfy_the_declared_dependencies():
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    pins = re.findall(r"^([\w-]+)==(\S+)", (ROOT / "requirements.txt").read_text(encoding="utf-8"), re.MULTILINE)
-    for needed in map(Requirement, [*project["dependencies"], *project["optional-dependencies"]["dev"]]):
-        versions = [version for name, version in pins if name == needed.name]
+@pytest.mark.parametrize(
+    ("file", "extras"), [("requirements.txt", ["study"]), ("requirements-dev.txt", ["study", "dev"])]
+)
+def test_the_pins_satisfy_the_declared_dependencies(file, extras):
+    declared = [*PROJECT["dependencies"], *(own for extra in extras for own in PROJECT["optional-dependencies"][extra])]
+    for needed in map(Requirement, declared):
+        versions = [version for name, version in pins(file) if name == needed.name]
         assert versions and all(map(needed.specifier.contains, versions)), f"{needed}: run `make lock`"
+
+
+def test_users_get_the_tested_versions_and_no_developer_tools():
+    assert pins("requirements.txt") < pins("requirements-dev.txt")
+    tools = {Requirement(own).name for own in PROJECT["optional-dependencies"]["dev"]}
+    assert not tools & {name for name, _ in pins("requirements.txt")}

@@ -28,6 +28,8 @@ from tests.air.test_margins import outlook
 from tests.network.networks import planned
 from tests.strategies import links, log_floats, weathers
 
+pytestmark = pytest.mark.slow
+
 TIMES = pd.date_range("2021-01-15 04:00", periods=3, freq="h")
 EVERY_MODELS = [Models(*own) for own in product(*(choice.options for choice in MODEL_CHOICES))]
 judges = st.builds(

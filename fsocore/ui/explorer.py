@@ -6,8 +6,16 @@ import numpy as np
 import streamlit as st
 
 from fsocore.core.quantities import significant
-from fsocore.ml.study import explorer as collections
-from fsocore.ml.study.explorer import GROUPS, Collection, Filters, Overview
+from fsocore.ml.study.explorer import (
+    GROUPS,
+    Collection,
+    Filters,
+    Overview,
+    log_collection,
+    new_york_collection,
+    paper_collection,
+    planning_collection,
+)
 from fsocore.present.charts import explorer as charts
 from fsocore.present.labels import column_label, column_title, column_unit
 from fsocore.present.report import Figure, Sheet
@@ -31,8 +39,8 @@ _GROUP_LABELS = {"condition": "Only these regimes", "season": "Only these season
 @st.cache_resource(max_entries=4, show_spinner="Making the rows…")
 def _built_in(source: str, settings: dict[str, Any]) -> Collection:
     if source == "new_york":
-        return collections.new_york_collection()
-    return (collections.paper_collection if source == "paper" else collections.planning_collection)(**settings)
+        return new_york_collection()
+    return (paper_collection if source == "paper" else planning_collection)(**settings)
 
 
 def choose_collection(source: str) -> tuple[Collection, str] | None:
@@ -42,7 +50,7 @@ def choose_collection(source: str) -> tuple[Collection, str] | None:
             return None
         wavelength_nm = state.link().wavelength_nm
         key = f"{read.key}{wavelength_nm}"
-        return remembered("collection", key, lambda: collections.log_collection(read.log, wavelength_nm)), key
+        return remembered("collection", key, lambda: log_collection(read.log, wavelength_nm)), key
     with st.sidebar:
         settings = {} if source == "new_york" else set_panel(source, "explore")
     return _built_in(source, settings), f"{source}{settings}"

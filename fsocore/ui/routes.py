@@ -3,12 +3,15 @@
 Plotly's script comes from the installed package.
 """
 
+from importlib.resources import files
 from urllib.parse import urlsplit
 
 import plotly
 import streamlit as st
 from starlette.datastructures import Headers
 from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import FileResponse
 from starlette.routing import Route
 from starlette.status import WS_1008_POLICY_VIOLATION
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -43,6 +46,12 @@ def _is_own_origin(headers: Headers) -> bool:
     trusted = [st.get_option("browser.serverAddress"), *st.get_option("server.corsAllowedOrigins")]
     names = ["localhost", "127.0.0.1", *(urlsplit(own if "://" in own else f"//{own}").hostname for own in trusted)]
     return origin.netloc == headers.get("host") or (origin.hostname or "") in names
+
+
+async def _script(_: Request) -> FileResponse:
+    # Declaring an encoding keeps the server from gzipping 5 MB on every first visit.
+    headers = {"Cache-Control": "public, max-age=31536000, immutable", "Content-Encoding": "identity"}
+    return FileResponse(str(files(plotly) / "package_data" / "plotly.min.js"), 200, headers, "text/javascript")
 
 
 ROUTES = [Route("/{base:path}" + SCRIPT_NAME, _script)]

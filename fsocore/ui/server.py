@@ -5,17 +5,11 @@ import socket
 import sys
 import time
 from collections.abc import Iterable
-from importlib.resources import files
 from threading import Thread
-
-import plotly
-from starlette.requests import Request
-from starlette.responses import FileResponse
 
 import fsocore
 from fsocore.core.errors import FsoError, quote
 from fsocore.core.paths import APP_ROOT
-from fsocore.ui.routes import _script
 
 _LOCAL_NAMES = ("localhost", "127.0.0.1", "::1")
 _FIRST_VISIT_S = 2.0
@@ -65,9 +59,3 @@ def _check_can_listen(address: str, port: int | None) -> None:
             f"Cannot listen on {quote(address)}, port {port or 'any'}: {error.strerror}. "
             "Choose another --port or --address."
         ) from error
-
-
-async def _script(_: Request) -> FileResponse:
-    # Declaring an encoding keeps the server from gzipping 5 MB on every first visit.
-    headers = {"Cache-Control": "public, max-age=31536000, immutable", "Content-Encoding": "identity"}
-    return FileResponse(str(files(plotly) / "package_data" / "plotly.min.js"), 200, headers, "text/javascript")

@@ -95,9 +95,9 @@ def apply(change: Callable[[Scenario], Scenario], place: str = "page", source: s
     """Make a change, or keep the scenario and leave the reason for `show_problems` at that place."""
     st.session_state.url_settles_at = time.monotonic() + _URL_SETTLES_S
     st.session_state.had_problems = bool(st.session_state.problems)
+    st.session_state.problems = []
     try:
         st.session_state.scenario = change(scenario())
-        st.session_state.problems = []
         if source:
             st.session_state.weather_source = scenario().weather, source
     except FsoError as error:

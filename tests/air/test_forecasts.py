@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 import pytest
 
 from fsocore import evaluate_air
-from fsocore.jobs.run import shelved_run
+from fsocore.jobs.run import find_run
 from fsocore.ml.scores import agreement
 from fsocore.operations.air import settings
 from fsocore.operations.air.forecaster import Features, forecast
@@ -14,11 +14,13 @@ from fsocore.operations.air.margins import margins_of
 from fsocore.operations.air.study import AirStudy
 from fsocore.operations.air.synthetic import synthetic_station
 from fsocore.planning.judge import Judge
-from fsocore.present import air as sheets
+from fsocore.present.air import findings, headline
 from fsocore.present.charts import air as charts
 from fsocore.present.charts.air import copula_charts, source_charts
 from tests.air.stations import NO2, PM10, station_table
 from tests.cluster import dask_cluster
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
@@ -61,7 +63,7 @@ def test_a_cluster_trains_the_same_candidates(tiny_budget):
     assert there.models["ggo-lstm"]["rmse"] == pytest.approx(here.models["ggo-lstm"]["rmse"], rel=1e-3)
     assert here.models["ggo-lstm"]["skill"] > 0
     assert len(here.manifest["searches"][0]["methods"][0]["values"]) == 2
-    assert "Against no tuning, it" in sheets.findings(here.manifest)[0]
+    assert "Against no tuning, it" in findings(here.manifest)[0]
 
 
 def test_only_measured_hours_are_scored_and_the_scores_follow_from_them(run_json, run, tmp_path):
@@ -87,7 +89,7 @@ def test_no_skill_is_claimed_where_there_is_none(values):
     times = pd.date_range("2024", periods=2000, freq="h")
     study = evaluate_air(pd.DataFrame({"time": times, "x": values(np.random.default_rng(0))}), "x", 1)
     assert (study.models["default"]["skill"] or 0) < 0.01
-    assert "less error" not in sheets.headline(study.manifest) or "chance" in sheets.headline(study.manifest)
+    assert "less error" not in headline(study.manifest) or "chance" in headline(study.manifest)
 
 
 def test_a_storm_far_beyond_the_training_values_is_not_forecast_away():
@@ -112,7 +114,7 @@ def test_skill_on_real_records(real_data, name, target, least):
 
 
 def test_the_shipped_example_is_current_and_its_charts_are_valid():
-    study = AirStudy(shelved_run("air", "synthetic"))
+    study = AirStudy(find_run("synthetic", "air"))
     manifest, fresh = study.manifest, forecast(Features(synthetic_station()), 6)
     assert set(study.models) == set(settings.MODELS), "run `make air`"
     assert manifest["outlook"]["hours"][5]["expected"] == pytest.approx(fresh.expected[-1], rel=0.02), "run `make air`"
@@ -123,7 +125,7 @@ def test_the_shipped_example_is_current_and_its_charts_are_valid():
         *source_charts(manifest["sources"], manifest["data"]["end"]),
         *copula_charts(manifest["sources"], 1),
     ]
-    assert len(figures) == 15 and all(go.Figure(own.to_dict()).data for own in figures)
+    assert len(figures) == 15 and all(go.Figure(own._asdict()).data for own in figures)
 
 
 @pytest.mark.parametrize(
@@ -133,7 +135,7 @@ def test_the_shipped_example_is_current_and_its_charts_are_valid():
 def test_help_is_claimed_only_where_it_is_significant(skills, p, words):
     assert (
         words
-        in sheets.findings(
-            {"contrasts": [{"of": "goose", "against": "random-lstm", "skill": own, "p": p} for own in skills]}
-        )[0]
+        in findings({"contrasts": [{"of": "goose", "against": "random-lstm", "skill": own, "p": p} for own in skills]})[
+            0
+        ]
     )

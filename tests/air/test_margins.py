@@ -9,6 +9,9 @@ from fsocore.operations.air.margins import margins_of
 from fsocore.physics.particles import aerosol_db_km
 from fsocore.planning.judge import Judge
 from tests.air.stations import NO2, PM25, station_table
+from tests.notes import codes
+
+pytestmark = pytest.mark.slow
 
 
 def outlook(columns, amount, unit=None, spread=1.0):
@@ -50,17 +53,17 @@ def test_the_sizes_and_the_humidity_come_from_the_record():
 
 
 @pytest.mark.parametrize(
-    ("amount", "spread", "humidity", "verdict", "words"),
+    ("amount", "spread", "humidity", "verdict", "code"),
     [
-        (50, 2, 50, "up", "cautious case"),
-        (50, 2, 99, "marginal", "fog"),
-        (300, 5, 50, "marginal", "down in the cautious case"),
-        (1500, 1, 50, "down", "24 of the 24"),
+        (50, 2, 50, "up", None),
+        (50, 2, 99, "marginal", "damp_enough_for_fog"),
+        (300, 5, 50, "marginal", "in_cautious_case"),
+        (1500, 1, 50, "down", "no_margin"),
     ],
 )
-def test_the_verdict(amount, spread, humidity, verdict, words):
+def test_the_verdict(amount, spread, humidity, verdict, code):
     margins = margins_of(outlook({"PM2.5": 1, "humidity": humidity}, amount, spread=spread), Judge())
-    assert margins.verdict == verdict and words in margins.reason
+    assert margins.verdict == verdict and (not code or code in codes(margins.assessment.notes))
 
 
 def test_only_a_mass_of_particles_is_converted(run_json, tmp_path):
@@ -86,13 +89,14 @@ def test_one_damp_hour_in_the_last_day_is_enough_to_doubt(target):
 
 
 @pytest.mark.parametrize(
-    ("last_days", "verdict", "words"),
-    [(None, "up", "cautious"), (np.nan, "marginal", "stopped 8 days before"), (12.0, "marginal", "has not changed")],
+    ("last_days", "verdict", "expected"),
+    [(None, "up", []), (np.nan, "marginal", ["sensor_stopped"]), (12.0, "marginal", ["sensor_unchanged"])],
 )
-def test_a_sensor_that_has_stopped_approves_nothing(last_days, verdict, words):
+def test_a_sensor_that_has_stopped_approves_nothing(last_days, verdict, expected):
     table = station_table(40)[["time", PM25, NO2]]
     if last_days is not None:
         table.loc[table.index[-8 * 24 :], PM25] = last_days
     table.loc[100, "time"] = pd.Timestamp("2032-01-05")
     found = forecast_air(table, PM25, Link(length_km=0.5))
-    assert found["verdict"] == verdict and words in found["reason"] and found["issued"].startswith("2025")
+    assert found["verdict"] == verdict and found["issued"].startswith("2025")
+    assert [note["code"] for note in found["assessment"]["notes"] if note["code"].startswith("sensor")] == expected

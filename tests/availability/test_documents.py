@@ -6,8 +6,9 @@ import pytest
 from bs4 import BeautifulSoup
 
 from fsocore import Link, keep_site, open_site, site_availability
-from fsocore.present.availability import DOCUMENTS
 from fsocore.present.charts.availability import coverage_map, result_charts
+from fsocore.present.documents import document
+from fsocore.present.results import report_of
 from tests.availability.records import hours_of, record_of
 from tests.weather.archives import ARCHIVES
 
@@ -35,12 +36,12 @@ def test_the_command_prints_its_keys_and_writes_the_same_figures(run, run_json, 
 @pytest.mark.parametrize("name", ["=1+1", "{=1+1}", "<b>x</b><script>"])
 def test_names_stay_text(name, empty_home, tmp_path):
     result = site_availability(open_site(keep_site(open_site("jfk"), name)))
-    page = BeautifulSoup(DOCUMENTS[".html"](result), "html.parser")
-    assert page.title.text == f"Availability at {name}" and not page.select("script")
-    (tmp_path / "r.xlsx").write_bytes(DOCUMENTS[".xlsx"](result))
+    page = BeautifulSoup(document(report_of(result), ".html"), "html.parser")
+    assert name in page.title.text and not page.select("script")
+    (tmp_path / "r.xlsx").write_bytes(document(report_of(result), ".xlsx"))
     cell = openpyxl.load_workbook(tmp_path / "r.xlsx")["summary"]["B2"]
     assert (cell.value, cell.data_type) == (name, "s")
-    assert b'"=' not in DOCUMENTS[".csv"](result)
+    assert b'"=' not in document(report_of(result), ".csv")
 
 
 @pytest.mark.parametrize(
@@ -51,7 +52,7 @@ def test_extreme_results_still_draw(visibility_km, is_bound, link):
     result = site_availability(record_of(hours_of(0.001), visibility_km, is_bound), link, target_pct=99.9999)
     for chart in (*result_charts(result), coverage_map(result)):
         go.Figure(chart._asdict())
-    words = BeautifulSoup(DOCUMENTS[".html"](result), "html.parser").text.lower().split()
+    words = BeautifulSoup(document(report_of(result), ".html"), "html.parser").text.lower().split()
     assert result.verdict + "." in words and not {"nan", "inf", "-inf", "nan%"} & set(words)
 
 

@@ -13,6 +13,7 @@ from fsocore.core.numbers import YEAR_H
 from fsocore.physics.conditions import Cause
 from fsocore.weather.record import Origin
 from tests.availability.records import CHECK_LINK, hours_of, record_of
+from tests.notes import codes, values
 
 
 def judged(record, link=CHECK_LINK, **settings):
@@ -78,7 +79,7 @@ def test_a_bound_that_cannot_decide_counts_as_down():
     record = record_of(times, np.where(times.month == 1, 0.4, 10), times.month == 1)
     short = judged(record, CHECK_LINK.changed(length_km=0.2))
     assert (short.outage_hours, short.undecided_hours, short.max_length_km) == (744, 744, 0.058)
-    assert any("744 h the report is only an upper bound" in caveat for caveat in short.caveats)
+    assert values(short.notes, "bounds_count_as_down") == {"hours": 744}
     assert judged(record).undecided_hours == 0
     assert judged(record, Link(length_km=10)).ceiling_hours == 8760 - 744
 
@@ -108,16 +109,19 @@ def test_verdicts():
         # With some denser fog, the lowest value is no floor.
         record.conditions.visibility_km[1 :: 1700 if 0.4 < visibility_km < 1 else len(times)][1:] = 0.1
         result = judged(record, target_pct=target_pct)
-        return f"{result.verdict}: {result.reason}"
+        return {result.verdict} | codes(result.assessment.notes)
 
-    assert verdict(8, 2).startswith("meets")
-    assert "unproven" in (text := verdict(10)) and "stuck" in text
-    assert verdict(0.1, 900).startswith("fails")
-    assert "marginal" in (text := verdict(0.1, 1100)) and "95% interval" in text
-    assert "unproven" in (text := verdict(8, 2, target_pct=99.99)) and "at least 8.4 years" in text
-    assert "marginal" in (text := verdict(0.45, 100)) and "3 dB in hand" in text
-    assert "marginal" in (text := verdict(0.9, 100, causes=Cause.DUST)) and "Esmail" in text
-    assert "marginal" in (text := verdict(0.48, 100, humidity_pct=20)) and "if the haze is dust" in text
+    assert verdict(8, 2) >= {"meets"}
+    assert verdict(10) >= {"unproven", "stuck_sensor"}
+    assert verdict(0.1, 900) >= {"fails", "target_missed"}
+    assert verdict(0.1, 1100) >= {"marginal", "at_interval_end"}
+    assert verdict(8, 2, target_pct=99.99) >= {"unproven", "record_too_short"}
+    assert values(judged(record_of(times, np.full(len(times), 8)), target_pct=99.99).notes, "record_too_short")[
+        "needed_h"
+    ] == pytest.approx(8.4 * 8766, rel=0.01)
+    assert verdict(0.45, 100) >= {"marginal", "with_margin"}
+    assert verdict(0.9, 100, causes=Cause.DUST) >= {"marginal", "by_model"}
+    assert verdict(0.48, 100, humidity_pct=20) >= {"marginal", "if_dust"}
 
 
 def test_the_spread_equals_planning_with_each_assumption():
@@ -131,7 +135,7 @@ def test_the_spread_equals_planning_with_each_assumption():
     )
     assert spread["Esmail dust (unverified)"] > 2 * result.outage_hours > 2 * spread["Visibility as MOR (5%)"]
     assert not any("cannot show dust" in caveat for caveat in result.caveats)
-    assert any("cannot show dust" in caveat for caveat in judged(open_site("jfk")).caveats)
+    assert "cannot_show_dust" in codes(judged(open_site("jfk")).notes)
 
 
 def test_outages_join_over_one_missing_report_only():

@@ -7,6 +7,7 @@ from fsocore.physics.conditions import Cause
 from fsocore.weather.record import Origin
 from tests.availability.records import hours_of, record_of
 from tests.network.networks import planned
+from tests.notes import codes
 
 BAGHDAD, JFK = {"latitude": 33.31, "longitude": 44.37}, {"latitude": 40.64, "longitude": -73.78}
 LINK = Link(length_km=1.5)
@@ -103,9 +104,9 @@ def test_heavy_rain_counts_wherever_the_place_is_known_and_is_asked_about_where_
 
     singapore = Origin("Test", latitude=1.36, longitude=103.99)
     assert judged(origin=singapore).verdict == judged(latitude=1.36, longitude=103.99).verdict == "fails"
-    assert judged().verdict == "unproven" and "latitude and longitude" in judged().reason
+    assert judged().verdict == "unproven" and "rain_needs_place" in codes(judged().notes)
     for result in (judged(origin=singapore, rain_peaks=False), judged(rain_peaks=False), judged(0.5)):
-        assert result.verdict == "meets" and any("are not counted" in caveat for caveat in result.caveats)
+        assert result.verdict == "meets" and codes(result.notes) & {"rain_peaks_off", "rain_peaks_without_place"}
 
 
 def test_barcelona_has_one_verdict(real_data):

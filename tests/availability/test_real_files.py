@@ -12,6 +12,8 @@ from fsocore.physics.conditions import Cause
 from fsocore.weather.record import Record
 from tests.availability.records import CHECK_LINK
 
+pytestmark = pytest.mark.slow
+
 # Lines before the data, observed hours and outage hours.
 ANSWERS = {
     "iem_jfk.txt": (1, 10214.8, 155.7),

@@ -53,6 +53,7 @@ def test_an_install_plans_and_serves(source, tmp_path, visit):
     fsocore = shutil.which("fsocore", path=paths["scripts"])
 
     assert run(python, "-c", "import fsocore.core.paths as p; print(p.APP_ROOT)", cwd=tmp_path).startswith(str(home))
+    assert Path(paths["purelib"], "fsocore", "py.typed").exists()
     assert json.loads(run(fsocore, "plan", "--visibility-km", 2, "--json", cwd=tmp_path))["verdict"] == "marginal"
     with harness.server([fsocore, "app", "--port"], cwd=tmp_path) as (address, _):
         page = visit(address + "/?visibility_km=2")

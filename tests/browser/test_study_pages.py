@@ -79,7 +79,7 @@ def test_a_log_is_mapped_trained_and_used_in_the_planner(own_server, visit, tmp_
 
     harness.go_to(page, "Training")
     button(page, "Delete").click()
-    button(page, "Delete this run and its models for good").click()
+    button(page, "Delete this run for good").click()
     expect(button(page, "Delete")).to_have_count(0)
     harness.go_to(page, "Planner")
     expect(page.get_by_text("The planner's forest is used instead")).to_be_visible()

@@ -3,6 +3,8 @@ import sys
 
 import pytest
 
+from fsocore.core.notes import Note
+
 
 def test_json_has_the_keys_that_scripts_rely_on(run_json):
     result = run_json("plan", "--visibility-km", 2, "--cause", "dust")
@@ -45,7 +47,7 @@ def test_flags_win_over_the_file_and_the_file_over_the_preset(run_json, tmp_path
         ("--visibility-km 2 --fog-model krus", ["'krus'", "Did you mean kruse"]),
         ("--visibility-km 2 --lenght-km 2", ["--lenght-km", "--length-km"]),
         ("--visibility-km 2 --link nowhere.toml", ["nowhere.toml", "No such file"]),
-        ("--metar hello", ["'hello'", "not a METAR"]),
+        ("--metar hello", ["'hello'", str(Note("not_a_metar"))]),
         ("--cause fog", ["--visibility-km", "--metar"]),
     ],
 )

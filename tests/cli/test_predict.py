@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 from fsocore import Weather, plan
+from fsocore.core.notes import Note
 
 
 @pytest.fixture
@@ -14,7 +15,11 @@ def source(tmp_path):
 def test_every_row_comes_out_in_order_as_plan_would_give_it(run_json, source):
     summary = run_json("predict", source, "--out", source.with_name("out.csv"))
     table = pd.read_csv(source.with_name("out.csv"))
-    assert (summary["rows"], summary["predicted"], summary["skipped_reasons"]) == (4, 3, {"no visibility": 1})
+    assert (summary["rows"], summary["predicted"], summary["skipped_reasons"]) == (
+        4,
+        3,
+        {str(Note("no_visibility")): 1},
+    )
     assert table["site"].tolist() == ["'=A1", "B", "C", "D"]
     assert table["skipped"].notna().tolist() == table["model_db_km"].isna().tolist() == [False, True, False, False]
     plans = [plan(weather) for weather in (Weather(0.3, "fog"), Weather(2, "dust"), Weather(5, rain_mm_h=25))]
@@ -32,7 +37,11 @@ def test_its_own_output_can_be_predicted_again_without_losing_the_first_results(
 @pytest.mark.parametrize(
     ("text", "out", "words"),
     [
-        ("visibility_km\n-1\n", "out.csv", "Line 2: visibility_km is out of range (allowed: 0 to 200 km): '-1'"),
+        (
+            "visibility_km\n-1\n",
+            "out.csv",
+            f"Line 2: {Note('out_of_range', header='visibility_km', allowed='0 to 200 km')}: '-1'",
+        ),
         ("a,b\n1,2\n", "out.csv", "No visibility column"),
         ("visibility_km\n1\n", "weather.csv", "would overwrite the input"),
         ("visibility_km\n1\n", "missing/out.csv", "No such file or directory"),

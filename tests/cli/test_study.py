@@ -4,11 +4,11 @@ import subprocess
 import pandas as pd
 import pytest
 
-from fsocore.jobs.job import FSOCORE
 from fsocore.jobs.run import own_runs
+from tests.commands import FSOCORE
 from tests.study.logs import foggy_site
 
-pytestmark = pytest.mark.usefixtures("empty_home")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("empty_home")]
 
 
 def test_dataset_writes_the_named_columns(run_json, tmp_path):

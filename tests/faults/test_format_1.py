@@ -7,7 +7,7 @@ import pytest
 
 from fsocore import Link, load_link, open_network, open_run, open_site, plan_network
 from fsocore.core.notes import Note
-from fsocore.jobs.run import shelved_run
+from fsocore.jobs.run import find_run
 from fsocore.operations.air.study import AirStudy
 from fsocore.operations.nowcast.results import Evaluation
 from fsocore.physics.visibility import CONVENTIONS
@@ -42,8 +42,8 @@ def test_everything_opens_whole():
     assert (len(project.rows), project.radio.radio_ghz, project.target_pct) == (2, 80, 99.5)
     assert len(project.records["weather.csv"]) == len(open_site("Roof")) == 500
     assert len(open_run("latest").predictions) == 100
-    assert len(Evaluation(shelved_run("nowcast", "latest")).predictions) > 100
-    air = AirStudy(shelved_run("air", "latest"))
+    assert len(Evaluation(find_run("latest", "nowcast")).predictions) > 100
+    air = AirStudy(find_run("latest", "air"))
     assert len(air.predictions) == air.manifest["test_forecasts"] and len(air.manifest["outlook"]["hours"]) == 24
 
 
@@ -77,14 +77,17 @@ def test_stored_sentences_become_notes(airports):
     assert [own.reason for own in logan.skipped] == [Note("undated"), nil]
     assert [note.code for note in mast.notes] == ["station_is", "column_not_used", "only_metres_fit", "in_some_rows"]
     assert mast.notes[2].values == {"header": "visibility", "top": 20_000}
-    assert str(mast.notes[3]) == "In 1 row, rain_mm_h is not a number (allowed: 0 to 400 mm/h) and was left out."
+    assert mast.notes[3].values == {
+        "count": 1,
+        "fault": Note("left_out", fault=Note("not_a_number", header="rain_mm_h", allowed="0 to 400 mm/h")),
+    }
     assert mast.skipped[0].reason == Note("not_a_number", header="visibility", allowed="0 to 200000")
     assert str(note_of("Never said by any version.")) == "Never said by any version."
     assert stored_record(record_bytes(open_site("Mast"))).origin == mast
 
 
 def test_an_air_run_whose_sensor_had_stopped_says_so():
-    run = shelved_run("air", "latest")
+    run = find_run("latest", "air")
     study = AirStudy(run)
     assert study.outlook["unread_h"] == 0
     stopped = AirStudy(run)

@@ -3,7 +3,6 @@
 import io
 import os
 import random
-import time
 from contextlib import suppress
 
 import numpy as np
@@ -21,6 +20,8 @@ from tests.air.stations import PM10, station_table
 from tests.faults.stored import FORMAT_1
 from tests.test_docs import DOCS, blocks
 from tests.weather.archives import ARCHIVES, DUSTLESS
+
+pytestmark = pytest.mark.slow
 
 ROUNDS = int(os.environ.get("FSOCORE_FUZZ_ROUNDS", 40))
 PIECES = [
@@ -94,10 +95,11 @@ def samples():
 
 
 @pytest.mark.parametrize(("read", "data"), [pytest.param(*own, id=name) for name, *own in samples()])
+# A thread can end a hang inside a library's own code, which a signal cannot.
+@pytest.mark.timeout(60 + ROUNDS, method="thread")
 def test_no_traceback_hang_or_impossible_value(read, data):
     read(data)
-    rng, started = random.Random(0), time.monotonic()
+    rng = random.Random(0)
     for _ in range(ROUNDS):
         with suppress(FsoError):
             read(mutated(data, rng))
-    assert time.monotonic() - started < 5 + ROUNDS

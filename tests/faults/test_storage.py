@@ -9,9 +9,11 @@ from itertools import product
 
 import pytest
 
-from fsocore.jobs.job import FSOCORE
 from tests.air.stations import NO2, station_table
+from tests.commands import FSOCORE
 from tests.faults.stored import FORMAT_1, contents
+
+pytestmark = pytest.mark.slow
 
 WRITERS = {
     "train": "train --models linear --rows 400",

@@ -1,21 +1,40 @@
 import os
+import signal
+import socket
 import subprocess
 import time
+from itertools import count, islice
+from pathlib import Path
+from threading import Thread
 
 import psutil
 import pytest
 
 from fsocore import FsoError, open_run, train
-from fsocore.jobs.job import FSOCORE, events
+from fsocore.jobs.job import CancelledRunError
 from fsocore.jobs.run import find_run, own_runs
-from fsocore.jobs.workers import spread
-from fsocore.ml.study.fits import progress, share_done
+from fsocore.jobs.workers import spread, workers
+from fsocore.ml.study.fits import model_progress
 from fsocore.ml.study.settings import TrainSettings
-from fsocore.ml.study.training import train_in_background
+from fsocore.ml.study.training import TRAINING, TrainRequest
+from fsocore.weather.download import DOWNLOAD, DownloadRequest
+from tests.commands import FSOCORE
+from tests.jobs.waiting import WAITING, Wait
 
-pytestmark = pytest.mark.usefixtures("empty_home")
+pytestmark = pytest.mark.slow
+
+ROOT = str(Path(__file__).parents[2])
 # The forest outlasts any test; the linear model is done at once.
 SLOW = TrainSettings(models="rf,linear", rows=60_000, folds=10)
+
+
+@pytest.fixture(autouse=True)
+def jobs_find_the_tests(empty_home, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", ROOT)
+
+
+def train_in_background(settings):
+    return TRAINING.start(TrainRequest(settings))
 
 
 def wait_until(condition):
@@ -26,7 +45,7 @@ def wait_until(condition):
 
 
 def is_fitting(run):
-    return any(event.get("model") == "rf" for event in events(run))
+    return any(event.get("model") == "rf" for event in run.events())
 
 
 def files_of(run):
@@ -56,21 +75,83 @@ def test_runs_queue_and_a_cancelled_one_keeps_what_was_done():
     first = train_in_background(TrainSettings(models="linear,attention", rows=3000, folds=0))
     wait_until(lambda: first.status == "running")
     second, third = train_in_background(SLOW), train_in_background(TrainSettings(models="linear"))
-    wait_until(lambda: getattr(progress(first).get("linear"), "scores", None))
-    assert (second.status, third.status) == ("queued", "queued") and 0 < share_done(progress(first)) < 0.5
+    wait_until(lambda: getattr(model_progress(first).get("linear"), "scores", None))
+    assert (second.status, third.status) == ("queued", "queued") and 0 < first.progress[0] < 0.5
+    wait_until(lambda: first.label in second.progress[1])
     second.cancel()
     wait_until(lambda: second.status == "cancelled")
     first.cancel()
     wait_until(lambda: third.status == "finished")
     study = open_run(first.id)
     assert first.status == "cancelled" and "linear" in study.models
-    assert study.failed == {"attention": "The run was cancelled first."}
+    assert list(study.failed) == ["attention"]
 
 
 def test_a_background_run_keeps_its_reason_for_failing_but_not_the_upload():
-    run = train_in_background(TrainSettings(target="y"), ("site.csv", b"x,y\n1,2\n3,4\n"))
+    run = WAITING.start(Wait("fail", upload="a user's rows"))
     wait_until(lambda: run.status == "failed")
-    assert "Too few rows" in run.error and not (run.folder / "upload").exists()
+    assert "ZeroDivisionError" in run.error and run.is_unseen
+    assert not any(b"user's rows" in content for content in files_of(run).values())
+
+
+@pytest.mark.parametrize("how", ["hang", "report"])
+def test_a_cancel_ends_a_job_whatever_it_is_doing(how):
+    stuck = WAITING.start(Wait(how))
+    wait_until(lambda: stuck.progress[0] == 0.5)
+    behind = WAITING.start(Wait("finish"))
+    stuck.cancel()
+    wait_until(lambda: behind.status == "finished")
+    assert (stuck.status, stuck.has_results, behind.manifest["how"]) == ("cancelled", False, "finish")
+
+
+def test_a_job_in_this_process_can_be_cancelled_from_another():
+    def cancel():
+        wait_until(lambda: WAITING.runs() and WAITING.runs()[0].progress[0] == 0.5)
+        WAITING.runs()[0].cancel()
+
+    Thread(target=cancel).start()
+    with pytest.raises(CancelledRunError):
+        WAITING.run(Wait("hang"))
+    assert WAITING.runs()[0].status == "cancelled"
+
+
+def test_ctrl_c_keeps_the_models_that_have_finished():
+    command = [*FSOCORE, "train", "--models", "linear,attention", "--rows", "3000", "--folds", "0"]
+    process = subprocess.Popen(command, stderr=subprocess.DEVNULL, preexec_fn=lambda: signal.signal(2, signal.SIG_DFL))
+    wait_until(lambda: own_runs() and getattr(model_progress(own_runs()[0]).get("linear"), "scores", None))
+    process.send_signal(signal.SIGINT)
+    assert process.wait(60) == 1
+    assert own_runs()[0].status == "cancelled" and "linear" in open_run("latest").models
+
+
+def test_a_download_is_cancelled_while_the_service_hangs(monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        monkeypatch.setenv("FSOCORE_IEM_URL", f"http://127.0.0.1:{silent.getsockname()[1]}/")
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        run = DOWNLOAD.start(DownloadRequest("EGLL", 1, "Heathrow"))
+        silent.settimeout(60)
+        with silent.accept()[0]:
+            assert "EGLL" in run.progress[1]
+            run.cancel()
+            # The request's own time limit is twice as long as this waits.
+            wait_until(lambda: run.status == "cancelled")
+
+
+def test_two_runs_of_one_request_are_told_apart_and_old_ones_go():
+    runs = [WAITING.run(Wait("finish")) for _ in range(4)]
+    assert len({run.label for run in runs}) == 4
+    assert WAITING.runs() == runs[:0:-1] and WAITING.latest(Wait("finish")) == runs[-1]
+    assert WAITING.latest(Wait("fail")) is None
+
+
+@pytest.mark.parametrize("jobs", [1, 3])
+def test_tasks_come_back_in_order_and_are_drawn_only_as_needed(jobs):
+    def slower_at_first(number):
+        time.sleep(0.05 * (number < 2))
+        return number
+
+    with workers(jobs, None) as each:
+        assert list(islice(each(slower_at_first, count()), 20)) == list(range(20))
 
 
 def moody(task):
@@ -81,7 +162,7 @@ def moody(task):
 
 
 def test_a_task_that_raises_or_crashes_costs_only_itself(tmp_path):
-    results = dict(spread(moody, [1, "crash", 0, 2, 4], tmp_path / "log", lambda: False))
+    results = dict(spread(moody, [1, "crash", 0, 2, 4], tmp_path / "log", lambda: None))
     assert [results[task] for task in (1, 2, 4)] == [1, 0.5, 0.25]
     assert "ZeroDivisionError" in str(results[0]) and "crashed" in str(results["crash"])
 

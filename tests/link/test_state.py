@@ -3,9 +3,10 @@ import pytest
 from fsocore import Link, Weather, open_site, plan, predict, predict_nowcast, site_availability, weather_from_metar
 from fsocore.operations.air.margins import margins_of
 from fsocore.planning.judge import Judge
-from fsocore.present import planner as wording
+from fsocore.present.planner import budget_lines
 from tests.air.test_margins import outlook
 from tests.network.networks import planned
+from tests.notes import says
 
 SHORT = Link(length_km=0.03)
 OUTSIDE = {
@@ -47,7 +48,7 @@ def test_inside_the_model_the_same_link_is_up(settings):
 def test_the_top_of_a_reported_class_of_rain_must_be_survived():
     storm = weather_from_metar("WSSS 150600Z 20010KT 9999 +TSRA 25/24")
     result = plan(storm, Link(length_km=2))
-    assert result.verdict == "marginal" and "top of the reported class" in result.reason
+    assert result.verdict == "marginal" and says(result.reason, "top_of_rain_class")
     assert plan(storm.changed(rain_mm_h=7.6), Link(length_km=2)).verdict == "up"
 
 
@@ -59,7 +60,7 @@ def test_the_expected_level_leaves_out_the_reserve():
         == pytest.approx(20 - 3.10 - 23.52 - 1 - 0.79, abs=0.01)
     )
     assert rough["expected_level_dbm"] - rough["physics"]["received_dbm"] == pytest.approx(7.4, abs=0.05)
-    assert dict(wording.budget_lines(plan(Weather(23)).budget))["Expected level"] == "-8.4 dBm"
+    assert dict(budget_lines(plan(Weather(23)).budget))["Expected level"] == "-8.4 dBm"
 
 
 def test_the_reason_for_down_gives_each_cause_its_own_loss():

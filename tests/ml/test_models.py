@@ -1,3 +1,4 @@
+import random
 from itertools import combinations
 from math import comb
 
@@ -6,11 +7,13 @@ import pytest
 from sklearn.ensemble import RandomForestRegressor
 
 from fsocore.ml import classical, tree_shap
-from fsocore.ml.catalogue import MODELS
+from fsocore.ml.catalogue import MODELS, NETWORKS
 from fsocore.ml.fitting import Method, fit, grid
 from fsocore.ml.inputs import Inputs
 from fsocore.ml.models import Derivation, windows
 from fsocore.ml.trees import TreeArrays
+
+pytestmark = pytest.mark.slow
 
 RNG = np.random.default_rng(0)
 ROWS = np.column_stack([RNG.normal(size=(600, 3)), RNG.integers(0, 4, 600)]).astype(np.float32).astype(float)
@@ -51,13 +54,29 @@ def test_the_grids_are_the_papers():
 def test_the_networks_have_the_papers_layers(name, shape, weights):
     from fsocore.ml.networks import build_network
 
-    assert build_network(name, shape).count_params() == weights
+    assert build_network(name, shape, 0).count_params() == weights
 
 
-def without_dropout(name, shape):
+@pytest.mark.parametrize("name", NETWORKS)
+def test_a_fit_carries_its_own_seed(name):
+    from fsocore.ml.networks import build_network
+
+    def start(seed, shared_seed):
+        random.seed(shared_seed)
+        network = build_network(name, (10, 5) if MODELS[name].is_sequence else (13,), seed)
+        return np.concatenate([np.ravel(own.numpy()) for layer in network.layers for own in layer.variables])
+
+    assert np.array_equal(start(1, shared_seed=5), start(1, shared_seed=6))
+    assert not np.array_equal(start(1, shared_seed=5), start(2, shared_seed=5))
+
+
+def without_dropout(name, shape, seed):
     import keras
 
-    return keras.Sequential([keras.Input(shape), keras.layers.Dense(8, "relu"), keras.layers.Dense(1)])
+    from fsocore.ml.networks import SeededLayers
+
+    new = SeededLayers(seed)
+    return keras.Sequential([keras.Input(shape), new.dense(8), new.dense(1, None)])
 
 
 def test_the_compiled_epoch_trains_as_keras_fit_does():
@@ -67,8 +86,7 @@ def test_the_compiled_epoch_trains_as_keras_fit_does():
 
     losses, training, held = [], Examples(ROWS[:500], TARGET[:500]), Examples(ROWS[500:], TARGET[500:])
     ours = train_network(without_dropout, "net", training, held, 1, 7, lambda *pair: losses.append(pair))
-    keras.utils.set_random_seed(7)
-    plain, order = without_dropout("net", (4,)), np.random.default_rng(7).permutation(500)
+    plain, order = without_dropout("net", (4,), 7), np.random.default_rng(7).permutation(500)
     plain.compile(keras.optimizers.Adam(1e-3), "mse")
     history = plain.fit(ROWS[order], TARGET[order], 32, shuffle=False, validation_data=held, verbose=0).history
     assert losses[0] == pytest.approx((history["loss"][0], history["val_loss"][0]), rel=1e-4)

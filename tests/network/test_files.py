@@ -16,7 +16,8 @@ from fsocore import FsoError, Models, Radio, keep_site, open_site, plan_network
 from fsocore.planning.network.files import project_from_bytes
 from fsocore.planning.network.project import example
 from fsocore.present.charts.network import network_map, profile_chart
-from fsocore.present.network import DOCUMENTS
+from fsocore.present.documents import document
+from fsocore.present.results import report_of
 from fsocore.weather.sites import delete_site
 from tests.network.networks import ENDS, planned
 
@@ -54,7 +55,7 @@ GEOJSON = json.dumps(
 
 
 def reopened(network, ending):
-    return plan_network(project_from_bytes(DOCUMENTS[ending](network), "again" + ending))
+    return plan_network(project_from_bytes(document(report_of(network), ending), "again" + ending))
 
 
 def test_lines_from_kml_kmz_and_geojson():
@@ -114,14 +115,15 @@ def test_names_stay_text():
     network = planned(
         "\n".join([f"name,a_site,{ENDS},weather", *(f"{name},{name},40.7,-74,40.71,-74,jfk" for name in NAMES)])
     )
-    page = BeautifulSoup(DOCUMENTS[".html"](network), "html.parser")
+    page = BeautifulSoup(document(report_of(network), ".html"), "html.parser")
     assert {f"{name}: fails" for name in NAMES} <= {own.text for own in page.select("h2")}
     assert set(NAMES) <= {own.text for own in page.select("svg text")} and not page.select("td > b, h2 b, img, script")
-    workbook = openpyxl.load_workbook(io.BytesIO(DOCUMENTS[".xlsx"](network)))
+    workbook = openpyxl.load_workbook(io.BytesIO(document(report_of(network), ".xlsx")))
     assert not [cell for sheet in workbook for row in sheet for cell in row if cell.data_type == "f"]
-    assert b'"=' not in DOCUMENTS[".csv"](network)
+    assert b'"=' not in document(report_of(network), ".csv")
     assert [
-        own.text for own in ElementTree.fromstring(DOCUMENTS[".kml"](network)).iterfind(".//{*}Placemark/{*}name")
+        own.text
+        for own in ElementTree.fromstring(document(report_of(network), ".kml")).iterfind(".//{*}Placemark/{*}name")
     ] == NAMES
     assert "<b>" not in str(network_map(network)._asdict())
 
@@ -133,7 +135,7 @@ def test_a_project_holds_its_weather_profiles_and_settings(empty_home):
         row._replace(cells={key: text for key, text in row.cells.items() if text != "jfk"}) for row in project.rows
     )
     network = plan_network(replace(project, rows=rows, notes=(), models=Models("kruse"), visibility_kind="mor"))
-    saved = DOCUMENTS[".fsonet"](network)
+    saved = document(report_of(network), ".fsonet")
     delete_site("Mine")
     assert plan_network(project_from_bytes(saved, "p")).as_dict() == network.as_dict()
     assert network.links[0].figures["record"] == "Mine"

@@ -11,6 +11,7 @@ from fsocore.terrain.sight import Profile
 from fsocore.weather.record import Origin
 from tests.availability.records import hours_of, record_of
 from tests.network.networks import ENDS, planned
+from tests.notes import says
 from tests.weather.archives import ARCHIVES
 
 pytestmark = pytest.mark.usefixtures("empty_home")
@@ -194,4 +195,4 @@ def test_a_links_height_is_that_of_its_higher_end_above_the_station():
     ]
     unknown = planned(table, records={"own": record_of(hours_of(3), [9, 10] * 13_140)})
     assert [link.verdict for link in unknown.links] == ["marginal", "marginal", "meets"]
-    assert "no cloud ceilings" in unknown.links[0].reason
+    assert says(unknown.links[0].reason, "cloud_not_recorded")

@@ -5,9 +5,11 @@ import pytest
 from scipy.stats import permutation_test
 
 from fsocore import FsoError, Link, Weather, evaluate_nowcast, plan, read_record
+from fsocore.jobs.run import find_run
+from fsocore.ml.backtest import Backtest
 from fsocore.ml.scores import gain_p_values
 from fsocore.operations.nowcast import paper_models, results
-from fsocore.operations.nowcast.forecaster import features, find_nowcast, forecaster_of
+from fsocore.operations.nowcast.forecaster import features, forecaster_of
 from fsocore.operations.nowcast.results import NO_FOG, Evaluation
 from fsocore.operations.nowcast.scoring import Outlook, limit_km, score_models
 from fsocore.operations.nowcast.series import in_subset, on_a_clock, split
@@ -15,6 +17,8 @@ from fsocore.planning.judge import Judge
 from fsocore.present.charts.nowcast import alert_charts, replay_charts, variable_charts
 from tests.availability.records import hours_of, record_of
 from tests.nowcast.conftest import misty
+
+pytestmark = pytest.mark.slow
 
 
 def test_altering_the_future_leaves_every_earlier_forecast_unchanged(evaluated):
@@ -71,7 +75,9 @@ def test_it_learns_what_can_be_learned(evaluated):
 def test_the_weighted_error_of_the_papers_table_3():
     due_km = np.repeat([0.3, 5.0], [20, 200])
     forecast_km = due_km + np.repeat([2.601, 3.764], [20, 200])
-    scores = score_models(dict.fromkeys(["persistence", "window_mean"], forecast_km), due_km, 60 * np.arange(220))
+    scores = score_models(
+        Backtest(due_km, dict.fromkeys(["persistence", "window_mean"], forecast_km)), 60 * np.arange(220)
+    )
     assert scores["persistence"]["rmse_weighted_km"] == pytest.approx(3.235, abs=5e-4)
 
 
@@ -84,7 +90,7 @@ def test_the_permutation_test_agrees_with_scipys_exact_one():
 def test_one_lucky_day_is_significant_by_cases_and_not_by_blocks():
     due_km, times_s = np.full(3000, 5.0), 600 * np.arange(3000)
     forecasts = {"lucky": due_km + (times_s >= 86_400), "persistence": due_km + 1, "window_mean": due_km + 1}
-    lucky = score_models(forecasts, due_km, times_s)["lucky"]
+    lucky = score_models(Backtest(due_km, forecasts), times_s)["lucky"]
     assert lucky["p"] < 0.001 < 0.4 < lucky["p_block"] and not lucky["significant"]
 
 
@@ -99,7 +105,7 @@ def test_the_papers_subsets_leave_out_rain_and_clear_air():
 
 def test_the_networks_have_the_papers_layers():
     for name, widths in {"short": [256, 128, 64, 32, 1], "long": [256, 256, 128, 64, 32, 1]}.items():
-        layers = paper_models.build_network(name, (599,)).layers[1:]
+        layers = paper_models.build_network(name, (599,), 0).layers[1:]
         assert [layer.units for layer in layers[::3]] == widths
         assert [type(layer).__name__ for layer in layers[:3]] == ["Dense", "BatchNormalization", "ReLU"]
 
@@ -160,7 +166,7 @@ def test_a_links_chance_rises_with_its_length_and_is_calibrated(evaluated):
 
 @pytest.mark.parametrize("name", ["jfk", "synthetic"])
 def test_the_shipped_examples_are_current_and_draw(name):
-    evaluation = Evaluation(find_nowcast(name))
+    evaluation = Evaluation(find_run(name, "nowcast"))
     forecaster, table = forecaster_of(evaluation.run), evaluation.predictions
     again = forecaster.forecast(forecaster.see(evaluation.series, evaluation.steps))
     assert again.visibility_km == pytest.approx(table["default"].to_numpy(), abs=1e-4), "run `make nowcast`"

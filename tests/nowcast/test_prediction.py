@@ -5,11 +5,14 @@ import pandas as pd
 import pytest
 
 from fsocore import FsoError, Link, keep_site, open_site, predict_nowcast, read_record
+from fsocore.jobs.run import find_run
 from fsocore.operations.nowcast.evaluation import is_run_of
-from fsocore.operations.nowcast.forecaster import find_nowcast
 from fsocore.planning.judge import Judge
 from tests.availability.records import record_of
+from tests.notes import codes, values
 from tests.nowcast.conftest import misty
+
+pytestmark = pytest.mark.slow
 
 
 def write(record, path, minutes_old=20):
@@ -30,7 +33,7 @@ def test_a_stored_model_repeats_its_test_forecast(evaluated):
         expected[["default", "low_km", "high_km"]].tolist()
     )
     assert result.outage_probability == pytest.approx(evaluated.outlook(Judge(Link())).chance[row])
-    assert any("a time that has passed" in caveat for caveat in result.caveats)
+    assert "observation_is_old" in codes(result.notes)
     for wrong, words in (
         ({"lead_min": 30}, "60 minutes ahead, not 30"),
         ({"weather": misty(9, "30min")}, "every 10 minutes"),
@@ -63,7 +66,7 @@ def test_a_growing_file_reuses_its_model_and_another_station_gets_its_own(run_js
         "jfk",
         "synthetic",
     ]
-    assert "There is no nowcast run" in run("nowcast", "predict", path, "--model", other).stderr
+    assert "`fsocore nowcast runs`" in run("nowcast", "predict", path, "--model", other).stderr
 
 
 def test_a_metars_trend_and_wind_direction_reach_a_kept_site(empty_home):
@@ -96,7 +99,7 @@ def test_steady_weather_beyond_the_models_knowledge_is_taken_to_last(
     result = predict_nowcast(record, Link(length_km=length_km), model=evaluated.run.id)
     assert result.is_down_now == is_down == (result.outage_probability > 0.7)
     assert result.interval_km[1] == 10 if visibility_km > 1 else result.visibility_km < 1
-    assert any("wind_m_s, which the latest reports lack" in caveat for caveat in result.caveats)
+    assert "wind_m_s" in values(result.notes, "inputs_lacking")["names"]
 
 
 @pytest.mark.parametrize("year", [2072, 2024])
@@ -106,10 +109,10 @@ def test_a_mistyped_date_does_not_become_the_last_report(evaluated, year):
     table.loc[3, "time"] = times[3].replace(year=year)
     result = predict_nowcast(table, Link(length_km=1), model=evaluated.run.id)
     assert (result.observed_at, result.state) == ("2021-04-01T04:00:00", "down") and result.outage_probability > 0.7
-    assert any("Left out 1 row dated in the future, or long after" in caveat for caveat in result.caveats)
+    assert values(result.notes, "misdated_rows") == {"count": 1}
 
 
 def test_a_run_belongs_to_what_a_file_holds_and_not_to_its_name(evaluated):
     assert misty(seed=1).origin.name == misty().origin.name
     assert is_run_of(misty(), evaluated.run) and not is_run_of(misty(seed=1), evaluated.run)
-    assert is_run_of(open_site("jfk"), find_nowcast("jfk"))
+    assert is_run_of(open_site("jfk"), find_run("jfk", "nowcast"))

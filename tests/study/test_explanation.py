@@ -5,6 +5,8 @@ from fsocore import FsoError, explain, open_run, train
 from fsocore.ml.study.explanation import TREE_MODELS, explain_planner, stored_explanation
 from tests.study.logs import turbulent_site
 
+pytestmark = pytest.mark.slow
+
 PAPER_FEATURES = {"visibility_km", "rain_mm_h", "snow_mm_h", "dust_mg_m3", "temperature_c", "humidity_pct"}
 PAPER_FEATURES |= {"wind_m_s", "pressure_hpa", "month", "season"}
 

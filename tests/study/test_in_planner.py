@@ -10,8 +10,11 @@ from fsocore.ml.stored_model import why_not_in_planner
 from fsocore.planning.whatif.planner import plan_scenario
 from fsocore.planning.whatif.scenario import Scenario, scenario_from_query
 from fsocore.planning.whatif.sweeps import why
+from tests.notes import codes, says
 from tests.strategies import log_floats
 from tests.study.logs import kim_db_km
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
@@ -41,7 +44,7 @@ def test_outside_its_range_the_model_keeps_what_it_learned(site, weather, link, 
     result = plan(weather, link, model=site)
     assert result.judged is result.model
     assert result.model.attenuation_db_km > 1.2 * result.physics.attenuation_db_km
-    assert any(caveat.startswith(f"{named} is outside") for caveat in result.caveats)
+    assert named in [note.values["label"] for note in result.notes if note.code == "past_log_range"]
 
 
 @pytest.mark.parametrize(
@@ -63,7 +66,7 @@ def test_leaving_the_logs_range_never_lowers_the_loss(site_study, edge, beyond, 
 def test_a_model_of_the_papers_data_never_decides():
     result = plan(Weather(2, "dust"), model="paper/rf")
     assert result.judged.attenuation_db_km == result.physics.attenuation_db_km < result.model.attenuation_db_km
-    assert "not for planning" in " ".join(result.caveats)
+    assert "model_not_for_planning" in codes(result.notes)
 
 
 def test_every_single_row_model_can_be_chosen_and_none_approves_what_the_physics_refuses():
@@ -87,7 +90,7 @@ def test_what_the_planner_cannot_use_is_refused(model, message):
 def test_a_table_is_predicted_by_the_stored_model(site):
     table = predict(pd.DataFrame({"visibility_km": [2.0, 0.1]}), model=site).table
     assert table["model_db_km"][0] == pytest.approx(1.5 * table["physics_db_km"][0], rel=0.02)
-    assert table["caveat"][0] == "" and "outside the range" in table["caveat"][1]
+    assert table["caveat"][0] == "" and says(table["caveat"][1], "past_log_range")
 
 
 def test_the_address_holds_the_model(site):

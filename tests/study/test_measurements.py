@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from fsocore import FsoError, Link, paper_set
+from fsocore.core.notes import Note
 from fsocore.ml.study.measurements import measurements
 from fsocore.ml.study.settings import TrainSettings
 from tests.study.logs import foggy_site, kim_db_km, turbulent_site
@@ -150,7 +151,7 @@ def test_received_power_becomes_attenuation_whatever_the_offset(has_visibility):
         (LOG[["time", "attenuation_db_km"]].assign(site="A", gain=1), {}, "no usable feature.*'gain'.*never changes"),
         (LOG, {"target": "attenuation"}, "no column 'attenuation'. Did you mean attenuation_db_km"),
         (turbulent_site(99), {}, "Name the column to predict"),
-        (LOG.assign(y=-LOG["attenuation_db_km"]), {"target": "y", "log_target": True}, "no logarithm"),
+        (LOG.assign(y=-LOG["attenuation_db_km"]), {"target": "y", "log_target": True}, str(Note("no_logarithm"))),
         (LOG.assign(attenuation_db_km=-LOG["attenuation_db_km"]), {}, "nearly always negative"),
         (LOG.assign(loss_db=3), {"target": "loss_db", "target_kind": "attenuation"}, "not in dB/km"),
         (LOG, {"features": "attenuation_db_km"}, "cannot also be an input"),

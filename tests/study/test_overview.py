@@ -55,7 +55,7 @@ def test_the_explorers_charts_are_valid_and_small(build):
         figures += [explorer.histogram_chart(name, spread), explorer.box_chart(name, spread)]
         figures.append(explorer.scatter_chart(overview, name, overview.collection.target))
     for figure in figures:
-        checked = go.Figure(figure.to_dict()).update_layout(title=None)
+        checked = go.Figure(figure._asdict()).update_layout(title=None)
         assert len(checked.to_json()) < 60_000 and "\\u003cb\\u003ex" not in checked.to_json()
 
 
@@ -75,4 +75,4 @@ def test_the_studys_charts_are_valid(run):
         explanation.row_chart(values, 0),
         *(explanation.dependence_chart(values, name) for name in values.shap),
     ]
-    assert all(go.Figure(figure.to_dict()).data for figure in figures)
+    assert all(go.Figure(figure._asdict()).data for figure in figures)

@@ -11,7 +11,10 @@ from fsocore.jobs.run import Run
 from fsocore.link.budget import budget
 from fsocore.ml.inputs import Inputs
 from fsocore.ml.stored_model import find_floor
+from tests.notes import codes
 from tests.study.logs import foggy_site, kim_db_km
+
+pytestmark = pytest.mark.slow
 
 LINK, OFFSET_DB = Link(length_km=1), 6.0
 
@@ -68,7 +71,7 @@ def test_a_run_that_learned_its_floor_as_true_values_finds_it_when_opened(monkey
     del manifest["data"]["floor"]
     (folder / "manifest.json").write_text(json.dumps(manifest))
     result = plan(Weather(0.85, "fog"), LINK, model=f"{Run(folder).id}/rf")
-    assert result.verdict == "down" and "receiver's floor" in " ".join(result.caveats)
+    assert result.verdict == "down" and "log_at_floor" in codes(result.notes)
 
 
 @pytest.mark.parametrize("seed", range(20))

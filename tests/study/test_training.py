@@ -16,8 +16,10 @@ from fsocore.ml.study.datasets import built_in
 from fsocore.ml.study.fits import fit_splits
 from fsocore.ml.study.results import NOT_FOR_PLANNING, Study
 from fsocore.ml.study.settings import TrainSettings
-from fsocore.present import study as wording
+from fsocore.present.study import leaderboard
 from tests.study.logs import foggy_site, kim_db_km, turbulent_site
+
+pytestmark = pytest.mark.slow
 
 
 def test_all_fifteen_are_trained_and_cross_validated(small_study):
@@ -33,7 +35,7 @@ def test_all_fifteen_are_trained_and_cross_validated(small_study):
 
 
 def test_sequence_models_are_marked_and_scored_on_fewer_rows(small_study):
-    marked = [row[0] for row in wording.leaderboard(small_study) if row[0].endswith("†")]
+    marked = [row[0] for row in leaderboard(small_study) if row[0].endswith("†")]
     assert sorted(marked) == ["CNN-LSTM †", "LSTM †"]
     in_each_regime = small_study.predictions["regime"].value_counts()
     assert small_study.models["lstm"]["test_rows"] == (in_each_regime - 10).clip(lower=0).sum() < 80

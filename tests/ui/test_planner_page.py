@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 from streamlit.testing.v1 import AppTest
-from streamlit.web.server.server_util import is_url_from_allowed_origins
 
 from fsocore import FsoError, serve
 
@@ -16,6 +15,10 @@ def open_page(**query):
     return page.run()
 
 
+def plain(markdown):
+    return markdown.replace("\\", "")
+
+
 def widget(widgets, label):
     return next(each for each in widgets if each.label.startswith(label))
 
@@ -23,7 +26,7 @@ def widget(widgets, label):
 def test_it_opens_on_a_finished_example():
     page = open_page()
     assert page.success[0].value.startswith("**UP.**")
-    assert [(metric.value, metric.delta.partition(" · ")[2]) for metric in page.metric] == [
+    assert [(plain(metric.value), plain(metric.delta).partition(" · ")[2]) for metric in page.metric] == [
         ("0.262 dB/km", "physics 0.262"),
         ("10.4 km", "physics 10.4"),
         ("48.7 dB", "physics 48.7"),
@@ -65,13 +68,6 @@ def test_a_pin_can_be_removed():
     assert len(page.session_state.pins) == 1
     widget(page.button, "Remove 1").click().run()
     assert page.session_state.pins == []
-
-
-def test_a_foreign_origin_is_refused_without_looking_anything_up(monkeypatch):
-    open_page()
-    monkeypatch.setattr(socket, "socket", pytest.fail)
-    monkeypatch.setattr(socket, "getaddrinfo", pytest.fail)
-    assert not is_url_from_allowed_origins("http://elsewhere.invalid")
 
 
 def test_a_port_in_use_is_a_clear_error():

@@ -118,5 +118,5 @@ def test_the_charts_are_valid():
         charts.impulse_chart(planning.simulate_point(plan.link, 100_000)),
         *charts.study_charts(surrogate_for("harbour")),
     ]
-    assert all(go.Figure(own.to_dict()).data for own in figures)
+    assert all(go.Figure(own._asdict()).data for own in figures)
     assert np.isfinite(figures[-1].data[0]["z"]).sum() == 200

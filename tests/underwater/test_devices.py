@@ -12,6 +12,8 @@ from fsocore.jobs.machine import gpu_name
 from fsocore.jobs.workers import workers
 from tests.cluster import dask_cluster
 
+pytestmark = pytest.mark.slow
+
 GRID = ("harbour", "1,2.5", "0.1,0.5", 90)
 
 

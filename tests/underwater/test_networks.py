@@ -9,6 +9,8 @@ from fsocore import simulate_underwater
 from fsocore.underwater.study import PAPER_RECEIVERS, SIZES
 from fsocore.underwater.surrogate import FOVS_DEG, RADII_M, SCOPES, STORE, Perceptron, features, surrogate_for
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(("water", "parameters"), [("clear", 161), ("coastal", 281), ("harbour", 401)])
 def test_a_shipped_network_is_as_sparse_and_as_good_as_its_record_says(water, parameters):

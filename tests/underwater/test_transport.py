@@ -10,6 +10,8 @@ from fsocore.underwater.channel import NS_PER_M, Channel
 from fsocore.underwater.result import DELAY_EDGES_NS
 from fsocore.underwater.simulation import photon_paths
 
+pytestmark = pytest.mark.slow
+
 PENCIL = {"phase": "hg", "pencil": True, "device": "cpu"}
 
 

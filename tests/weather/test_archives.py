@@ -12,6 +12,7 @@ from fsocore import FsoError, read_record, site_availability
 from fsocore.core.errors import QuestionError
 from fsocore.physics.conditions import ANY_RAIN, Cause
 from fsocore.tables import limits
+from tests.notes import codes
 from tests.weather.archives import ARCHIVES, DUSTLESS, METRES
 
 EVERY = ARCHIVES | DUSTLESS
@@ -102,7 +103,7 @@ def test_a_correction_wins_and_otherwise_the_lower_visibility():
 def test_a_unit_is_settled_if_only_one_fits(header, values, km, is_said):
     record = read(table(header, values))
     assert record.conditions.visibility_km[0] == km
-    assert any("read as metres" in str(note) for note in record.origin.notes) == is_said
+    assert ("only_metres_fit" in codes(record.origin.notes)) == is_said
 
 
 @pytest.mark.parametrize(
@@ -148,11 +149,11 @@ def test_refusals_name_the_file_and_the_cause(text, words):
 
 def test_skipped_lines_are_counted_with_their_reasons():
     record = read(table("visibility_km", [1, "", "fog", 2, 300, *[5] * 40]) + "Total,18\n")
-    assert [(str(own.reason)[:29], own.count, own.first_lines) for own in record.origin.skipped] == [
-        ("the time is missing or is not", 1, (47,)),
-        ("visibility_km is not a number", 1, (4,)),
-        ("visibility_km is out of range", 1, (6,)),
-        ("no visibility", 1, (3,)),
+    assert [(own.reason.code, own.count, own.first_lines) for own in record.origin.skipped] == [
+        ("undated", 1, (47,)),
+        ("not_a_number", 1, (4,)),
+        ("out_of_range", 1, (6,)),
+        ("no_visibility", 1, (3,)),
     ]
 
 

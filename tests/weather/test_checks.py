@@ -6,6 +6,7 @@ from fsocore import Link, read_record, site_availability
 from fsocore.core.errors import QuestionError
 from fsocore.weather.checks import find_defects
 from tests.availability.records import CHECK_LINK
+from tests.notes import codes, says, values
 from tests.weather.damaged import DAMAGE, csv_of, foggy_year, where_under
 
 
@@ -24,7 +25,7 @@ def test_damage_that_hides_fog_is_named_and_not_approved(name, seed, step):
     assert judged(year).verdict == "fails"
     result = judged(damage(year))
     assert result.verdict == "unproven" and code in blocking_defects(result)
-    assert "If that time was dense fog" in result.reason and not result.goal(99.9).is_supported
+    assert says(result.reason, "defect_matters") and not result.goal(99.9).is_supported
 
 
 @pytest.mark.parametrize("fogs", [0, 40])
@@ -52,7 +53,7 @@ def test_how_missing_is_spelt_changes_no_verdict(hides_fog):
 @pytest.mark.parametrize("column", [{"weather": "FG"}, {"ww": "45"}, {"conditions": "Freezing fog"}])
 def test_a_fog_code_is_believed_over_a_missing_or_a_clear_visibility(value, column):
     result = judged(where_under(1000, value, **column)(foggy_year()))
-    assert result.verdict == "fails" and any("whose weather code says fog" in own for own in result.caveats)
+    assert result.verdict == "fails" and "fog_by_code" in codes(result.notes)
 
 
 def test_our_own_word_fog_is_no_contradiction_at_any_visibility():
@@ -61,7 +62,7 @@ def test_our_own_word_fog_is_no_contradiction_at_any_visibility():
 
 def test_a_defect_does_not_matter_to_a_link_that_any_fog_leaves_up():
     result = judged(where_under(800, 800)(foggy_year()), Link(length_km=0.03), target_pct=99.8)
-    assert result.verdict == "meets" and any("stop at a floor of 800 m" in caveat for caveat in result.caveats)
+    assert result.verdict == "meets" and values(result.notes, "high_floor")["km"] == 0.8
 
 
 @pytest.mark.parametrize(("header", "labels"), [("device", "ab"), ("Gerät", ["Dach", "Mast"]), ("ch", [1, 2])])

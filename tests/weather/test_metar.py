@@ -9,6 +9,7 @@ from metar import Metar as SecondOpinion
 from fsocore import FsoError, plan, predict, weather_from_metar
 from fsocore.physics.conditions import THICK_FOG, Cause
 from fsocore.weather.metar import parse_metar
+from tests.notes import says
 
 MILE = 1.609344
 
@@ -51,24 +52,25 @@ def test_visibility_forms(text, visibility_km, is_upper_bound):
 @pytest.mark.parametrize(
     ("text", "reason"),
     [
-        (report("////"), "marks visibility as missing"),
-        (report("////SM"), "marks visibility as missing"),
-        (report("1/0SM"), "not a valid fraction"),
-        (report("R21/P2000N FG"), "no visibility group"),
-        ("LEBL 010000Z NIL=", "NIL"),
-        ("LEBL 010000Z 33010KT TEMPO 9999", "no visibility group"),
-        ("LEBL 010000Z 33010KT FEW040 08/05 1031", "no visibility group"),
-        ("KJFK 151251Z 18010KT RMK VIS 10SM", "no visibility group"),
-        ("TAF EGLL 151100Z 1512/1618 24010KT 9999 SCT030", "not a METAR"),
-        ("Q1019 BECMG 1500", "not a METAR"),
-        ("sunny in 2024", "not a METAR"),
-        ("", "not a METAR"),
+        (report("////"), "metar_marks_missing"),
+        (report("////SM"), "metar_marks_missing"),
+        (report("1/0SM"), "metar_bad_fraction"),
+        (report("R21/P2000N FG"), "metar_lacks_group"),
+        ("LEBL 010000Z NIL=", "metar_is_nil"),
+        ("LEBL 010000Z 33010KT TEMPO 9999", "metar_lacks_group"),
+        ("LEBL 010000Z 33010KT FEW040 08/05 1031", "metar_lacks_group"),
+        ("KJFK 151251Z 18010KT RMK VIS 10SM", "metar_lacks_group"),
+        ("TAF EGLL 151100Z 1512/1618 24010KT 9999 SCT030", "not_a_metar"),
+        ("Q1019 BECMG 1500", "not_a_metar"),
+        ("sunny in 2024", "not_a_metar"),
+        ("", "not_a_metar"),
     ],
 )
 def test_missing_visibility_never_becomes_clear_air(text, reason):
     assert math.isnan(parse_metar(text).visibility_km)
-    with pytest.raises(FsoError, match=reason):
+    with pytest.raises(FsoError) as refusal:
         weather_from_metar(text)
+    assert says(refusal.value, reason)
 
 
 @pytest.mark.parametrize(

@@ -2,11 +2,12 @@ import numpy as np
 import pytest
 
 from fsocore import FsoError
-from fsocore.core.notes import texts
+from fsocore.core.notes import Note
 from fsocore.physics.conditions import THICK_FOG, Cause
 from fsocore.weather.record import time_label, weather_at, worst_reports
 from fsocore.weather.rows import read_weather
 from fsocore.weather.sites import NEW_YORK, open_site
+from tests.notes import says
 
 IEM = """#DEBUG: Format Typ    -> comma
 #DEBUG: Time Zone     -> Etc/UTC
@@ -20,6 +21,10 @@ XYZ,2020-02-01 04:00,M,M,M,M,M,M,M,KXYZ 010400Z 18010KT M1/4SM FG VV001 05/05 A2
 """
 
 
+def fault(code, header, allowed, cell):
+    return f"{Note(code, header=header, allowed=allowed)}: {cell!r}"
+
+
 def read(text, **options):
     return read_weather(text.encode(), **options)
 
@@ -28,9 +33,9 @@ def test_an_iem_download():
     rows = read(IEM)
     weather = rows.conditions
     np.testing.assert_allclose(weather.visibility_km, [1, np.nan, 3.218688, np.nan, np.nan, 0.402336])
-    assert {str(note): count for note, count in rows.skipped.counts(once_a_row=True).items()} == {
-        "no visibility: the METAR marks visibility as missing": 1,
-        "no visibility": 2,
+    assert rows.skipped.counts(once_a_row=True) == {
+        Note("no_visibility_because", problem=Note("metar_marks_missing")): 1,
+        Note("no_visibility"): 2,
     }
     assert weather.causes[[0, 2, 5]].tolist() == [Cause.SNOW, Cause.HEAVY_RAIN | Cause.FOG, THICK_FOG]
     assert weather.temperature_c[[0, 2, 5]].tolist() == [0, 10, 5]
@@ -85,15 +90,15 @@ def test_bad_cells_skip_the_row_only_if_the_loss_depends_on_them():
         "800 m,0,1,\nNaN,0,1,"
     )
     assert rows.skipped.texts().tolist() == [
-        "visibility_km is out of range (allowed: 0 to 200 km): '-1'",
-        "visibility_km is not a number (allowed: 0 to 200 km): 'foggy'",
-        "rain_mm_h is out of range (allowed: 0 to 400 mm/h): '900'",
-        "cause is not known (allowed: unknown, haze, fog, dust, rain, snow, METAR or WMO codes): 'fgo'",
+        fault("out_of_range", "visibility_km", "0 to 200 km", "-1"),
+        fault("not_a_number", "visibility_km", "0 to 200 km", "foggy"),
+        fault("out_of_range", "rain_mm_h", "0 to 400 mm/h", "900"),
+        fault("word_not_known", "cause", "unknown, haze, fog, dust, rain, snow, METAR or WMO codes", "fgo"),
         "",
-        "visibility_km is not a number (allowed: 0 to 200 km): '800 m'",
-        "no visibility",
+        fault("not_a_number", "visibility_km", "0 to 200 km", "800 m"),
+        str(Note("no_visibility")),
     ]
-    assert "wind_m_s is out of range" in rows.notes.texts()[4]
+    assert rows.notes.texts()[4].startswith("wind_m_s") and says(rows.notes.texts()[4], "out_of_range")
     assert np.isnan(rows.conditions.wind_m_s[4])
 
 
@@ -102,9 +107,8 @@ def test_amounts_under_a_loggers_names():
     weather = rows.conditions
     assert (weather.rain_mm_h[0], weather.snow_mm_h[0], weather.dust_mg_m3[0]) == (1, 2, 3)
     assert not rows.skipped.any.any()
-    assert texts(read("visibility_km,rain_gauge,snowdepth,terrain_height\n9,1,2,3").caveats) == [
-        "Column 'rain_gauge' was not used. If it holds the amount of rain, give it a name such as rain_mm_h."
-    ]
+    [note] = read("visibility_km,rain_gauge,snowdepth,terrain_height\n9,1,2,3").caveats
+    assert (note.code, note.values["header"], note.values["holds"]) == ("column_not_used", "rain_gauge", "rain")
 
 
 def test_causes_in_words():
@@ -117,7 +121,7 @@ def test_bounds_and_missing_value_codes():
     rows = read("visibility_m\n<50\n> 10000\n99999\n-9999\n")
     np.testing.assert_array_equal(rows.conditions.visibility_km, [0.05, 10, np.nan, np.nan])
     assert rows.conditions.is_upper_bound.tolist() == [True, False, False, False]
-    assert rows.skipped.texts()[3] == "visibility_m is out of range (allowed: 0 to 200000): '-9999'"
+    assert rows.skipped.texts()[3] == fault("out_of_range", "visibility_m", "0 to 200000", "-9999")
 
 
 def test_precipitation_is_snow_in_the_cold():
@@ -128,7 +132,7 @@ def test_precipitation_is_snow_in_the_cold():
 
 def test_a_total_row_is_not_an_observation():
     rows = read("time,visibility_km\n2024-01-01,3\n2024-01-02,4\nTotal,7")
-    assert rows.skipped.texts().tolist() == ["", "", "time is not a date: 'Total'"]
+    assert rows.skipped.texts().tolist() == ["", "", f"{Note('time_not_a_date')}: 'Total'"]
 
 
 def test_ambiguous_dates_are_named_and_not_guessed():

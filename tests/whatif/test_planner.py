@@ -6,41 +6,43 @@ import pytest
 from hypothesis import given
 
 from fsocore import Link, Models, Weather, plan, weather_from_metar
+from fsocore.core.notes import Note
 from fsocore.link.budget import budget
 from fsocore.planning.whatif.planner import plan_scenario
 from fsocore.planning.whatif.scenario import Scenario, scenario_from_query
 from fsocore.planning.whatif.sweeps import SWEEPABLE, sweep_weather
-from fsocore.present import planner as wording
 from fsocore.present.charts import planner as charts
+from fsocore.present.planner import other_settings
 from fsocore.weather.observation import SCENARIOS
+from tests.notes import codes, values
 from tests.strategies import links, weathers
 
 
 @pytest.mark.parametrize(
-    ("weather", "link", "verdict", "words"),
+    ("weather", "link", "verdict", "code"),
     [
-        (weather_from_metar("ORBI 151200Z 32025KT 2000 BLDU NSC 41/02 Q1002"), Link(), "down", "Dust takes 30.0 dB"),
-        (Weather(2), Link(), "marginal", "if the haze is dust"),
-        (Weather(2, "haze"), Link(), "marginal", "if the haze is dust"),
-        (Weather(2, "dust", dust_mg_m3=0), Link(), "marginal", "if the haze is dust"),
-        (Weather(2, "rain", rain_mm_h=0), Link(), "marginal", "if the haze is dust"),
-        (weather_from_metar("ORBI 151200Z 32025KT 2500 -RA HZ 35/05 Q1002"), Link(), "marginal", "is dust"),
-        (weather_from_metar("ORBI 151200Z 32025KT 2500 -RA 15/14 Q1002"), Link(), "up", "no alternative model"),
-        (Weather(2, "fog"), Link(), "up", "no alternative model"),
-        (Weather(2, humidity_pct=90), Link(), "up", "no alternative model"),
-        (Weather(1.7, "fog"), Link(), "marginal", "less than the 3.0 dB required"),
-        (Weather(5, "dust"), Link(), "marginal", "Esmail"),
-        (Weather(0.9, "fog"), Link(length_km=1.6), "marginal", "Al Naboulsi"),
-        (Weather(30), Link(length_km=60), "down", "before any weather"),
-        (Weather(0.4, "fog"), Link(length_km=0.5), "up", "no alternative model"),
-        (Weather(0.4, "fog", visibility_is_upper_bound=True), Link(length_km=0.5), "down", "only says"),
-        (Weather(0.4, "fog", visibility_is_upper_bound=True), Link(length_km=0.03), "up", "no alternative model"),
+        (weather_from_metar("ORBI 151200Z 32025KT 2000 BLDU NSC 41/02 Q1002"), Link(), "down", "no_margin"),
+        (Weather(2), Link(), "marginal", "if_dust"),
+        (Weather(2, "haze"), Link(), "marginal", "if_dust"),
+        (Weather(2, "dust", dust_mg_m3=0), Link(), "marginal", "if_dust"),
+        (Weather(2, "rain", rain_mm_h=0), Link(), "marginal", "if_dust"),
+        (weather_from_metar("ORBI 151200Z 32025KT 2500 -RA HZ 35/05 Q1002"), Link(), "marginal", "if_dust"),
+        (weather_from_metar("ORBI 151200Z 32025KT 2500 -RA 15/14 Q1002"), Link(), "up", None),
+        (Weather(2, "fog"), Link(), "up", None),
+        (Weather(2, humidity_pct=90), Link(), "up", None),
+        (Weather(1.7, "fog"), Link(), "marginal", "short_margin"),
+        (Weather(5, "dust"), Link(), "marginal", "by_model"),
+        (Weather(0.9, "fog"), Link(length_km=1.6), "marginal", "by_model"),
+        (Weather(30), Link(length_km=60), "down", "no_margin"),
+        (Weather(0.4, "fog"), Link(length_km=0.5), "up", None),
+        (Weather(0.4, "fog", visibility_is_upper_bound=True), Link(length_km=0.5), "down", "visibility_is_bound"),
+        (Weather(0.4, "fog", visibility_is_upper_bound=True), Link(length_km=0.03), "up", None),
     ],
 )
-def test_verdicts(weather, link, verdict, words):
+def test_verdicts(weather, link, verdict, code):
     result = plan(weather, link)
     assert result.verdict == verdict
-    assert words in result.reason
+    assert code in codes(result.assessment.notes) if code else result.assessment.is_approved
 
 
 @given(weathers, links)
@@ -57,19 +59,19 @@ def test_beyond_the_forests_range_the_physics_decides():
     result = plan(Weather(30, rain_mm_h=350), Link(length_km=0.8))
     assert result.model.margin_db > 0 > result.physics.margin_db
     assert result.verdict == "down"
-    assert any("0 to 150 mm/h" in caveat for caveat in result.caveats)
+    assert values(result.notes, "past_forest_range")["high"] == 150
 
 
 def test_visibility_under_the_floor_is_computed_at_the_floor():
     result = plan(Weather(0))
     assert result.physics.attenuation_db_km == pytest.approx(16.99 / 0.02 + 0.07)
-    assert any("computed as 20 m" in caveat for caveat in result.caveats)
+    assert values(result.notes, "visibility_under_floor") == {"km": 0.02}
 
 
 def test_every_result_states_the_visibility_convention():
-    assert "2% contrast" in plan(Weather(0.3)).caveats[0]
+    assert plan(Weather(0.3)).notes[0].code == "read_at_contrast"
     mor = plan(Weather(0.3, visibility_kind="mor"))
-    assert "MOR" in mor.caveats[0]
+    assert mor.notes[0].code == "read_as_mor"
     assert mor.physics.attenuation_db_km == pytest.approx(56.63 / 1.306 + 0.07, abs=0.01)
 
 
@@ -77,7 +79,7 @@ def test_a_chosen_alternative_moves_the_physics_but_cannot_approve_what_the_fore
     result = plan(Weather(0.5, "fog"), Link(length_km=1.1), Models(fog_model="kruse"))
     assert result.physics.margin_db > 3
     assert result.verdict == "down"
-    assert "outside its range" in " ".join(plan(Weather(9), models=Models(fog_model="ijaz")).caveats)
+    assert "model_out_of_range" in codes(plan(Weather(9), models=Models(fog_model="ijaz")).notes)
 
 
 @given(weathers, links)
@@ -152,25 +154,33 @@ def test_charts_are_valid_plotly_and_the_waterfall_adds_up(weather):
     drawn = [charts.attenuation_chart(result, name) for name in ("visibility_km", "month")]
     drawn += [chart(result) for chart in (charts.distance_chart, charts.causes_chart, charts.budget_chart)]
     for figure in drawn:
-        assert {"Forest", "Physics"} <= {trace.name for trace in go.Figure(figure.to_dict()).data}
-    *steps, margin = drawn[-1].data[0].x
+        assert {"Forest", "Physics"} <= {trace.name for trace in go.Figure(figure._asdict()).data}
+    *steps, margin = drawn[-1].data[0]["x"]
     assert sum(steps) == pytest.approx(margin) == budget(Link(), result.physics.attenuation_db_km).margin_db
 
 
 def test_pins_that_differ_read_differently():
     changes = [{}, {"power_dbm": 25}, {"cn2": 1e-13}, {"humidity_pct": 90}, {"fog_model": "kruse"}]
-    assert len({wording.other_settings(plan_scenario(Scenario().changed(**c))) for c in changes}) == len(changes)
+    assert len({other_settings(plan_scenario(Scenario().changed(**c))) for c in changes}) == len(changes)
 
 
 @pytest.mark.parametrize(
-    ("settings", "words"),
+    ("settings", "note"),
     [
-        ({"wavelength_nm": 1380}, "Water vapour"),
-        ({"divergence_mrad": 0.01}, "diffraction limit, 0.0789 mrad"),
-        ({"divergence_mrad": 0.2}, "active tracking"),
-        ({"rated_range_km": 2, "rated_attenuation_db_km": 10}, "stands for a sensitivity"),
+        ({"wavelength_nm": 1380}, Note("absorption_band", wavelength_nm=1380)),
+        ({"divergence_mrad": 0.01}, Note("diffraction_limited", mrad=0.0789)),
+        ({"divergence_mrad": 0.2}, Note("needs_tracking", mrad=0.5)),
+        ({"rated_range_km": 2, "rated_attenuation_db_km": 10}, Note("rated_link")),
     ],
 )
-def test_a_doubtful_link_carries_a_caveat(settings, words):
-    assert words in " ".join(plan(Weather(10), Link(**settings)).caveats)
-    assert words not in " ".join(plan(Weather(10)).caveats)
+def test_a_doubtful_link_carries_a_caveat(settings, note):
+    found = values(plan(Weather(10), Link(**settings)).notes, note.code)
+    assert {name: found[name] for name in note.values} == pytest.approx(note.values, rel=1e-3)
+    assert note.code not in codes(plan(Weather(10)).notes)
+
+
+@pytest.mark.parametrize("weather", [Weather(2, "dust"), Weather(0.8, "fog", dust_mg_m3=1.5)])
+def test_the_reason_for_down_gives_each_cause_its_own_loss(weather):
+    result = plan(weather)
+    largest_db = 3 * max(result.causes_db_km.values())
+    assert result.verdict == "down" and f"{largest_db:.1f} dB" in result.reason

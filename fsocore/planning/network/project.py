@@ -36,6 +36,13 @@ _OTHER_NAMES |= {
     "to": "b_site",
     "radiopolarization": "radio_polarisation",
 }
+_AXIS_OF = {"lat": "lat", "latitude": "lat", "lon": "lon", "longitude": "lon", "long": "lon", "lng": "lon"}
+_OTHER_NAMES |= {
+    spelling: f"{end}_{axis}"
+    for end, number in ("a1", "b2")
+    for word, axis in _AXIS_OF.items()
+    for spelling in (end + word, word + end, word + number, f"site{end}{word}")
+}
 _COLUMN_OF = {squash(column): column for column in COLUMNS} | _OTHER_NAMES
 _STEMS = {
     squash(column.rpartition("_")[0]): column for column in COLUMNS if column not in TEXT_COLUMNS and column[1] != "_"
@@ -101,19 +108,6 @@ class Project:
 
     def __repr__(self) -> str:
         return f"Project {self.name}: {counted(len(self.rows), 'link')}, with a target of {self.target_pct:g}%"
-
-
-for _end, _number in ("a1", "b2"):
-    for _short, _long in (
-        ("lat", "lat"),
-        ("lat", "latitude"),
-        ("lon", "lon"),
-        ("lon", "longitude"),
-        ("lon", "long"),
-        ("lon", "lng"),
-    ):
-        _spellings = _end + _long, _long + _end, _long + _number, f"site{_end}{_long}"
-        _OTHER_NAMES |= dict.fromkeys(_spellings, f"{_end}_{_short}")
 
 
 def columns_of(headers: Collection[str]) -> tuple[dict[str, str], list[str]]:
