@@ -48,6 +48,7 @@ compare: $(DEV)
 	$(BIN)/python -m benchmarks.nowcast
 	$(BIN)/python -m benchmarks.underwater
 	$(BIN)/python -m benchmarks.air
+	$(BIN)/python -m benchmarks.jobs
 	$(BIN)/python -m benchmarks.accuracy
 	$(BIN)/python -m benchmarks.forest
 	$(BIN)/python -m benchmarks.training

@@ -67,6 +67,16 @@ def test_what_a_page_points_to_exists(page):
     assert all(import_module(module) for module in re.findall(r"python -m ((?:benchmarks|fsocore)[\w.]*)", text))
 
 
+def test_the_files_that_the_architecture_names_exist():
+    sources = [
+        path.as_posix()
+        for folder in ("fsocore", "pages", "tests", "benchmarks")
+        for path in (ROOT / folder).rglob("*.*")
+    ]
+    named = set(re.findall(r"`([a-z_/]+\.(?:py|toml))`", (DOCS / "architecture.md").read_text(encoding="utf-8")))
+    assert {name for name in named if not any(path.endswith(f"/{name}") for path in sources)} <= {"app.py"}
+
+
 def test_the_python_examples_run(examples):
     names = {}
     exec("\n".join(blocks(DOCS / "python.md", "python")), names)

@@ -18,7 +18,6 @@ from fsocore.cli.options import (
     shares_option,
     take,
 )
-from fsocore.cli.runs import print_study
 from fsocore.core.errors import LinkError, ValueRangeError
 from fsocore.core.quantities import LINK
 from fsocore.ml.study.settings import (
@@ -107,6 +106,8 @@ def train(data: Path | None, as_json: bool, **flags: Any) -> None:
 
     Example: fsocore train --data log.csv --target attenuation_db_km --models rf,best
     """
+    from fsocore.cli.runs import print_study
+
     if data and take(flags, ["set", "rows", "shares"]):
         raise ValueRangeError("--set, --rows and --shares describe a built-in set. Leave them out with --data.")
     if (flags["target_kind"] or "").lower() == "received-power" and not take(flags, ["length_km", "link_file"]):

@@ -1,6 +1,7 @@
 """Every input's label, unit, bounds and help, for widgets, flags, validation and docs."""
 
 import math
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -122,6 +123,11 @@ def significant(value: float, digits: int = 3) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def squash(header: str) -> str:
+    """Only the letters and digits, so that `Rain (mm/h)` equals `rain_mm_h`."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", header).lower().replace("%", "pct")))
 
 
 def check_names(given: Iterable[str], known: Iterable[str], what: str) -> None:

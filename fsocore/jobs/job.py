@@ -15,11 +15,9 @@ from pathlib import Path
 from threading import Thread
 from typing import Any, Generic, Protocol, TypeVar
 
-from filelock import FileLock, Timeout
-
 from fsocore.core.errors import FsoError, RunError, quote
 from fsocore.jobs.machine import calm_threads
-from fsocore.jobs.run import Run, new_run, own_runs, writing
+from fsocore.jobs.run import Run, file_lock, new_run, own_runs, writing
 
 POLL_S = 0.1
 # After a cancel, a job has this long to stop by itself. Then it is left behind, whatever it is waiting for.
@@ -29,7 +27,7 @@ Say = Callable[[str], None]
 Manifest = dict[str, Any]
 
 
-class Request(Protocol):
+class JobRequest(Protocol):
     """All that a job needs, already checked. Only `stored` is kept with the run, so an upload is not."""
 
     @property
@@ -41,7 +39,7 @@ class Request(Protocol):
     def stored(self) -> dict[str, Any]: ...
 
 
-Asked = TypeVar("Asked", bound=Request)
+Asked = TypeVar("Asked", bound=JobRequest)
 
 
 class CancelledRunError(RunError):
@@ -176,11 +174,11 @@ def _carry_out(run: Run, work: Callable[[Progress], Manifest], say: Say) -> None
 
 @contextmanager
 def _its_turn(run: Run, say: Say) -> Iterator[None]:
-    queue, holder = FileLock(run.folder.parents[1] / "queue.lock"), run.folder.parents[1] / "queue.txt"
+    queue, holder = file_lock(run.folder.parents[1] / "queue.lock"), run.folder.parents[1] / "queue.txt"
     waiting = Progress(run, say)
     while True:
         waiting.check()
-        with suppress(Timeout):
+        with suppress(TimeoutError):
             queue.acquire(blocking=False)
             break
         with suppress(FileNotFoundError):

@@ -13,14 +13,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
-from filelock import FileLock, Timeout
-
 from fsocore.core.errors import RunError, quote
 from fsocore.core.paths import MODELS_STORE, home
 from fsocore.core.result import Result
 
 if TYPE_CHECKING:
     import pandas as pd
+    from filelock import BaseFileLock
 
 FORMAT_VERSION = 1
 STUDY_SHELF = "runs"
@@ -142,8 +141,8 @@ class Run:
                     found.append(json.loads(line))
         return found
 
-    def lock(self) -> FileLock:
-        return FileLock(self.folder / "lock")
+    def lock(self) -> "BaseFileLock":
+        return file_lock(self.folder / "lock")
 
     def mark(self, name: Mark) -> None:
         (self.folder / name).touch()
@@ -181,7 +180,7 @@ class Run:
         try:
             with self.lock().acquire(blocking=False):
                 return False
-        except Timeout:
+        except TimeoutError:
             return True
         except OSError:  # Nothing runs in a folder that cannot be written to.
             return False
@@ -220,6 +219,12 @@ class ScoredRun(Result):
             return pd.read_parquet(self.run.folder / "predictions.parquet")
         except (OSError, ValueError) as error:
             raise damaged(self.run.id, error) from error
+
+
+def file_lock(path: Path) -> "BaseFileLock":
+    from filelock import FileLock  # It loads asyncio, which the quickest commands do without.
+
+    return FileLock(path)
 
 
 def damaged(run_id: str, error: Exception) -> RunError:

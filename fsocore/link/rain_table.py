@@ -4,6 +4,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from fsocore.core.arrays import Floats
+from fsocore.core.insides import monthly_rain_mm
 from fsocore.link import itu
 
 _MONTH_DAYS = np.array([31, 28.25, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31])[:, None, None]
@@ -18,8 +19,7 @@ def _grid(steps_a_degree: int) -> list[Floats]:
 def log_shapes(latitudes: Floats, longitudes: Floats) -> Floats:
     """Annex 1 for every place at once, which would take itur an hour one place at a time."""
     models = itu.itur_models()
-    maps = models.itu837._ITU837_7()
-    totals_mm = np.array([maps.Mt(latitudes, longitudes % 360, month) for month in range(1, 13)])
+    totals_mm = np.array(monthly_rain_mm(latitudes, longitudes))
     kelvins = [models.itu1510.surface_month_mean_temperature(latitudes, longitudes, month) for month in range(1, 13)]
     air_c = np.array([own.value for own in kelvins], float) - 273.15
     # It rains for at most 70% of a month.

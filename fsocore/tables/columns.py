@@ -13,8 +13,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from fsocore.core.errors import QuestionError, TableError, did_you_mean, quote
-from fsocore.core.quantities import DECIMAL, counted
-from fsocore.tables.formats import squash
+from fsocore.core.quantities import DECIMAL, counted, squash
 from fsocore.tables.read import Table
 
 MISSING_WORDS = ("", "m", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "–", "—", "missing")

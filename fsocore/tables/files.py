@@ -6,8 +6,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from bs4.dammit import UnicodeDammit
-
 from fsocore.core.errors import TableError, quote
 
 if TYPE_CHECKING:
@@ -18,6 +16,8 @@ _HARMLESS = r"^\s*[-+]([\d.,]+([eE][-+]?\d+)?)?\s*$"
 
 
 def decode(data: bytes) -> str:
+    from bs4.dammit import UnicodeDammit
+
     return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 

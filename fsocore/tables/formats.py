@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import unicodedata
 import zipfile
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -19,6 +18,7 @@ from numpy.typing import NDArray
 from python_calamine import CalamineSheet, CalamineWorkbook
 
 from fsocore.core.errors import TableError, quote
+from fsocore.core.quantities import squash
 from fsocore.tables.files import decode
 from fsocore.tables.limits import check_bytes, check_shape
 
@@ -48,11 +48,6 @@ class Header(NamedTuple):
     fit: tuple[int, ...]
     names: list[str]
     end: int
-
-
-def squash(header: str) -> str:
-    """Only the letters and digits, so that `Rain (mm/h)` equals `rain_mm_h`."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", header).lower().replace("%", "pct")))
 
 
 def find_header(rows: Sequence[Sequence[str]], knows: KnowsHeader) -> Header:

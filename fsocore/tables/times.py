@@ -14,9 +14,8 @@ from numpy.typing import NDArray
 from pandas.tseries.api import guess_datetime_format
 
 from fsocore.core.errors import QuestionError, quote
-from fsocore.core.quantities import DATE_ORDER
+from fsocore.core.quantities import DATE_ORDER, squash
 from fsocore.tables.columns import is_missing
-from fsocore.tables.formats import squash
 from fsocore.tables.read import Table
 
 _DAY_S, _MOST_SLIPS = 86_400, 3

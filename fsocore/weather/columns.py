@@ -10,9 +10,8 @@ import numpy as np
 from fsocore.core.arrays import Floats
 from fsocore.core.errors import QuestionError, TableError, quote
 from fsocore.core.notes import Note
-from fsocore.core.quantities import VISIBILITY_UNIT, WEATHER
+from fsocore.core.quantities import VISIBILITY_UNIT, WEATHER, squash
 from fsocore.physics.visibility import KM_PER_MILE
-from fsocore.tables.formats import squash
 
 M_PER_FOOT = 0.3048
 M_S_PER_KNOT = 1852 / 3600

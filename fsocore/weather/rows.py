@@ -13,11 +13,10 @@ from numpy.typing import NDArray
 from fsocore.core.arrays import Flags, Floats
 from fsocore.core.errors import FsoError, QuestionError
 from fsocore.core.notes import Note
-from fsocore.core.quantities import CAUSE, CEILING, SEASON, WEATHER, Quantity
+from fsocore.core.quantities import CAUSE, CEILING, SEASON, WEATHER, Quantity, squash
 from fsocore.physics.conditions import ANY_RAIN, CAUSE_OF_WORD, Cause, Causes, Conditions
 from fsocore.physics.visibility import CONTRAST
 from fsocore.tables.columns import is_missing, piled_code_rows, read_numbers
-from fsocore.tables.formats import squash
 from fsocore.tables.read import Source, Table, read_table, reading
 from fsocore.tables.remarks import Remarks
 from fsocore.tables.times import read_times

@@ -18,6 +18,7 @@ from tests.air.stations import PM10, station_table
 from tests.browser import harness
 from tests.jobs.test_jobs import wait_until
 
+CHARTS = {"training": 6, "nowcast": 6, "air": 4, "underwater": 3, "availability": 5}
 # Each outlasts the test.
 SLOW = {
     "training": lambda: TRAINING.start(TrainRequest(TrainSettings(models="attention", rows=20_000))),
@@ -49,8 +50,7 @@ def notice(page, run):
 
 @pytest.mark.parametrize("path", SLOW)
 def test_a_cancelled_job_says_so_until_that_is_dismissed(path, own_server, visit):
-    page = visit(f"{own_server}/{path}")
-    page.locator(".js-plotly-plot").first.wait_for()
+    page = visit(f"{own_server}/{path}", CHARTS[path])
     run = SLOW[path]()
     try:
         page.reload()
@@ -70,7 +70,7 @@ def test_a_job_names_what_it_waits_for_and_its_end_is_shown_later(own_server, vi
     try:
         wait_until(lambda: ahead.status == "running")
         run = NOWCAST_EVALUATION.start(NowcastRequest(open_site("jfk"), NowcastSettings(models="svr")))
-        page = visit(f"{own_server}/nowcast")
+        page = visit(f"{own_server}/nowcast", CHARTS["nowcast"])
         expect(page.get_by_test_id("stProgress")).to_contain_text(f"{ahead.id[-4:]})")
         page.goto("about:blank")
     finally:

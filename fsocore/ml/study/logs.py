@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 from fsocore.core.arrays import Floats
 from fsocore.core.errors import TableError, quote
 from fsocore.core.notes import Note
-from fsocore.core.quantities import WEATHER, counted
+from fsocore.core.quantities import WEATHER, counted, squash
 from fsocore.ml.inputs import REGIMES, Rows
 from fsocore.ml.study.settings import MOST_ROWS, TrainSettings
 from fsocore.physics.conditions import Causes
 from fsocore.physics.visibility import beam_visibility_km
 from fsocore.tables.columns import column_numbers, counts_rows, find_header_named, not_numbers, read_numbers
-from fsocore.tables.formats import squash, unique_names
+from fsocore.tables.formats import unique_names
 from fsocore.tables.read import Source, Table, read_table
 from fsocore.tables.remarks import Remarks
 from fsocore.tables.times import find_counter, find_times

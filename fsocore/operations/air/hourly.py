@@ -11,9 +11,8 @@ import pandas as pd
 
 from fsocore.core.arrays import Floats
 from fsocore.core.errors import QuestionError, quote
-from fsocore.core.quantities import PARTICLE_UNIT
+from fsocore.core.quantities import PARTICLE_UNIT, squash
 from fsocore.ml.backtest import TRAIN_SHARE, ForecastSteps
-from fsocore.tables.formats import squash
 from fsocore.weather.columns import UNITS, humidity_pct, recognise
 
 _CARRIED_HOURS = 3

@@ -7,11 +7,10 @@ import pandas as pd
 
 from fsocore.core.arrays import Flags
 from fsocore.core.errors import AirError, QuestionError, TableError, quote
-from fsocore.core.quantities import counted
+from fsocore.core.quantities import counted, squash
 from fsocore.ml.backtest import TRAIN_SHARE
 from fsocore.operations.air.hourly import Hourly, kind_of
 from fsocore.tables.columns import column_numbers, counts_rows, find_header_named, is_missing, not_numbers
-from fsocore.tables.formats import squash
 from fsocore.tables.read import Source, Table, read_table, reading
 from fsocore.tables.times import find_times, misdated_at_end
 from fsocore.weather.columns import recognise

@@ -13,14 +13,13 @@ from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
 from fsocore.core.errors import FsoError, TableError, quote
-from fsocore.core.quantities import counted
+from fsocore.core.quantities import counted, squash
 from fsocore.link.budget import Link
 from fsocore.link.radio import Radio
 from fsocore.physics.attenuation import Models
 from fsocore.planning.network.links import SiteFinder, missing
 from fsocore.planning.network.project import COLUMNS, Project, Row, check_count, columns_of, read_link_table, tidy
 from fsocore.tables.files import decode
-from fsocore.tables.formats import squash
 from fsocore.tables.limits import check_bytes
 from fsocore.tables.read import reading, unpacked
 from fsocore.terrain.sight import Profile

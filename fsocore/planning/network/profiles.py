@@ -7,9 +7,9 @@ import numpy as np
 
 from fsocore.core.arrays import Floats
 from fsocore.core.errors import TableError, quote
+from fsocore.core.quantities import squash
 from fsocore.planning.network.project import tidy
 from fsocore.tables.columns import read_numbers
-from fsocore.tables.formats import squash
 from fsocore.tables.read import Source, Table, read_table, reading
 from fsocore.terrain.sight import Profile
 

@@ -9,12 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from fsocore.core.errors import TableError, quote
-from fsocore.core.quantities import LINK_RULES, PATH, counted
+from fsocore.core.quantities import LINK_RULES, PATH, counted, squash
 from fsocore.link.budget import Link
 from fsocore.link.radio import RADIO_KEYS, Radio
 from fsocore.physics.attenuation import BASELINE, Models
 from fsocore.tables.columns import read_numbers
-from fsocore.tables.formats import squash
 from fsocore.tables.read import Source, read_table, reading
 from fsocore.terrain.sight import Profile
 from fsocore.weather.record import Record

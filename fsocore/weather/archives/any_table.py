@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 
 from fsocore.core.errors import QuestionError, TableError, quote
 from fsocore.core.notes import Note
+from fsocore.core.quantities import squash
 from fsocore.tables.columns import is_missing
-from fsocore.tables.formats import squash
 from fsocore.tables.read import Table, table_of
 from fsocore.tables.times import FoundTimes, find_times, read_offsets, read_times
 from fsocore.weather.archives.layout import (

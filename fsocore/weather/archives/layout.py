@@ -14,10 +14,9 @@ from numpy.typing import NDArray
 from fsocore.core.arrays import Flags, Floats
 from fsocore.core.errors import TableError, ValueRangeError, did_you_mean, quote
 from fsocore.core.notes import Note
-from fsocore.core.quantities import DATE_ORDER, DECIMAL, VISIBILITY_UNIT
+from fsocore.core.quantities import DATE_ORDER, DECIMAL, VISIBILITY_UNIT, squash
 from fsocore.physics.conditions import Causes
 from fsocore.tables.columns import read_numbers
-from fsocore.tables.formats import squash
 from fsocore.tables.read import Table
 from fsocore.weather.columns import UNITS, Column
 from fsocore.weather.metar import Metar, minute_of_month

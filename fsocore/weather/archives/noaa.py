@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from fsocore.core.errors import TableError
 from fsocore.core.notes import Note
+from fsocore.core.quantities import squash
 from fsocore.physics.conditions import Causes
 from fsocore.physics.visibility import ASOS, CONTRAST, ICAO
-from fsocore.tables.formats import squash
 from fsocore.tables.read import Table, table_of
 from fsocore.tables.times import find_times, read_times
 from fsocore.weather.archives.layout import UTC, Answers, Layout, cells_named, header_named, numbers_named

@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from fsocore.core.arrays import Flags, Floats
 from fsocore.core.errors import QuestionError, TableError, quote
 from fsocore.core.notes import Note
+from fsocore.core.quantities import squash
 from fsocore.physics.conditions import ANY_RAIN, Cause, Conditions
 from fsocore.physics.visibility import resolve
 from fsocore.tables.columns import is_missing, read_numbers
-from fsocore.tables.formats import squash
 from fsocore.tables.read import Table, first_lines, read_lines, read_table
 from fsocore.weather.archives import noaa
 from fsocore.weather.archives.any_table import (
