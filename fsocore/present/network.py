@@ -48,7 +48,7 @@ def network_report(network: NetworkResult) -> Report:
         _main_figures(network),
         notes=network.caveats,
         sections=[
-            Section("The links, weakest first", partial(_overview, network)),
+            Section("The links, weakest first", lambda: [ranking(network)]),
             Section("From site to site", partial(_connections, network)),
             Section("Weather, line of sight and sun", partial(_surroundings, network)),
             *(
@@ -70,15 +70,11 @@ def network_report(network: NetworkResult) -> Report:
     )
 
 
-def _overview(network: NetworkResult) -> Iterator[Block]:
-    yield Charts("map", lambda: [chart] if (chart := network_map(network)) else [])
-    yield ranking(network)
-
-
 def _connections(network: NetworkResult) -> Iterator[Block]:
     pairs = network.connections.pairs
     yield importance(network) if pairs else NO_PAIRS
-    yield site_to_site(pairs)._replace(most_rows=_LISTED_PAIRS)
+    drawing = Charts("map", lambda: [chart] if (chart := network_map(network)) else [])
+    yield Columns([[drawing], [site_to_site(pairs)._replace(most_rows=_LISTED_PAIRS)]])
     if len(pairs) > _LISTED_PAIRS:
         yield SmallPrint(f"There are {len(pairs):,} pairs, and the xlsx has them all.")
 

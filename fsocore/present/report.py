@@ -131,9 +131,10 @@ class Charts(NamedTuple):
 
 
 class Columns(NamedTuple):
-    """Side by side, where there is room."""
+    """Side by side, where there is room. A page gives them these relative `widths`."""
 
     columns: Sequence[Sequence["Block"]]
+    widths: Sequence[int] = ()
 
 
 Block: TypeAlias = str | SmallPrint | Bullets | Sheet | Charts | Columns

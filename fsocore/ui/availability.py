@@ -12,7 +12,7 @@ from fsocore.link.radio import RADIO_KEYS, RADIO_RULES, Radio, radio_from
 from fsocore.planning.availability.figures import NINES_PCT
 from fsocore.planning.availability.result import site_availability
 from fsocore.present.availability import availability_report
-from fsocore.present.report import Bullets, Columns, Report
+from fsocore.present.report import Bullets, Columns, Report, Sheet
 from fsocore.ui import controls, state
 from fsocore.ui.report import (
     document_download,
@@ -67,8 +67,8 @@ def show(report: Report) -> None:
     moves, evidence, *others = report.sections
     show_lead(report)
     st.caption(escape(report.source))
-    spread, *goals = moves.blocks()
-    show_blocks(Columns([[spread], [*goals, Bullets(report.notes)]]), *evidence.blocks())
+    spread, *goals = (sheet for sheet in moves.blocks() if isinstance(sheet, Sheet) and sheet.rows)
+    show_blocks(Columns([[spread], [*goals, Bullets(report.notes)]], (13, 11)), *evidence.blocks())
     for section in others:
         show_section(section)
 

@@ -79,7 +79,7 @@ def _progress(job: Job[Any], runs: list[Run], watch: Watch) -> None:
 
 def _notice(run: Run, watch: Watch) -> None:
     try:
-        outcome = watch.outcome(run) if run.has_results else run.error
+        outcome = watch.outcome(run) if run.has_results else run.error if run.status == "failed" else ""
     except FsoError as error:
         outcome = str(error)
     # Not green, which on these pages means that a link is approved.

@@ -86,8 +86,8 @@ def show_blocks(*blocks: Block) -> None:
                 st.caption("\n".join(f"- {escape(line)}" for line in lines))
             case Charts(key, make):
                 chart_grid(make(), key)
-            case Columns(columns):
-                for column, own in zip(st.columns(len(columns), gap="medium"), columns, strict=True):
+            case Columns(columns, widths):
+                for column, own in zip(st.columns(widths or len(columns), gap="medium"), columns, strict=True):
                     with column:
                         show_blocks(*own)
             case Sheet():

@@ -130,8 +130,9 @@ class _Training:
     def execute(self) -> Manifest:
         started = time.perf_counter()
         save_rows(self.dataset.inputs, self.dataset.target, self.dataset.split, self.run.folder)
+        trained = [name for name in self.asked if name not in self.errors]
         self.progress.say(
-            f"Training {', '.join(self.asked)} on {len(self.dataset.split.train):,} rows, as run {self.run.id}."
+            f"Training {', '.join(trained)} on {len(self.dataset.split.train):,} rows, as run {self.run.id}."
         )
         tasks = self._tasks()
         self.run.log_event(plan={name: len(self._fits(name)) for name in self.names if MODELS[name].cost})
