@@ -8,7 +8,7 @@ import click
 
 import fsocore
 from fsocore.core.errors import FsoError, did_you_mean, quote
-from fsocore.core.insides import skip_collection_at_exit
+from fsocore.core.insides import collect_less_often
 from fsocore.jobs.machine import calm_threads
 
 # Each command's module. A command loads only its own.
@@ -69,5 +69,5 @@ def main() -> None:
         # Redirected on Windows, the output cannot always hold a unit sign or a user's column name.
         sys.stdout.reconfigure(errors="replace")
     calm_threads()
-    skip_collection_at_exit()
+    collect_less_often()
     commands(prog_name="fsocore")

@@ -5,8 +5,12 @@ import gc
 from typing import Any
 
 
-def skip_collection_at_exit() -> None:
-    """Python would walk every object that pandas and SciPy have made, which takes a quarter of a short command."""
+def collect_less_often() -> None:
+    """Python would walk every object that pandas and SciPy make: again and again as they load, and once more at exit.
+
+    That takes a third of a short command.
+    """
+    gc.set_threshold(50_000)
     atexit.register(gc.freeze)
 
 

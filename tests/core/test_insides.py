@@ -16,7 +16,7 @@ SOURCES = {path: ast.parse(path.read_text("utf-8")) for path in Path(fsocore.__f
 # Public in spite of their names.
 DOCUMENTED = {"_asdict", "_replace", "_fields", "_make", "_exit"}
 CIRCLE = """
-from fsocore.core.insides import skip_collection_at_exit
+from fsocore.core.insides import collect_less_often
 class Circle:
     def __del__(self, write=__import__("os").write):
         write(1, b"collected")
@@ -27,7 +27,7 @@ circle.itself = circle
 
 def test_the_exit_skips_a_collection_that_python_would_make():
     plain, skipping = (
-        subprocess.check_output([sys.executable, "-c", CIRCLE + call]) for call in ("", "skip_collection_at_exit()")
+        subprocess.check_output([sys.executable, "-c", CIRCLE + call]) for call in ("", "collect_less_often()")
     )
     assert (plain, skipping) == (b"collected", b"")
 

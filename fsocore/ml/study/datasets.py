@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from statistics import NormalDist
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -23,9 +24,11 @@ from fsocore.ml.inputs import (
     regime_by_loss,
 )
 from fsocore.ml.planning_set import planning_set
-from fsocore.ml.stored_model import Floor
 from fsocore.ml.study.settings import LEAST_ROWS, PAPER_COUNTS, ROWS, SEED, TrainSettings
 from fsocore.physics.particles import CARBONNEAU_RAIN, dry_snow, kim_db_km, mie_db_km
+
+if TYPE_CHECKING:
+    from fsocore.ml.stored_model import Floor
 
 ATTENUATION = "attenuation_db_km"
 SET_NAMES = {"paper": "Paper set (synthetic replica)", "planning": "Planning set (synthetic)"}
@@ -64,7 +67,7 @@ class Dataset:
     has_clock: bool = False
     notes: list[str] = field(default_factory=list)
     clear_air_offset_db: float | None = None
-    floor: Floor | None = None
+    floor: "Floor | None" = None
     is_built_in: bool = False
 
     @property
