@@ -1,24 +1,30 @@
-"""A Dask scheduler and worker processes on loopback."""
+"""A Dask scheduler and its workers on loopback, each a process that a test can stop."""
 
 import subprocess
 import sys
 from contextlib import contextmanager
 
-from distributed import Client, LocalCluster
+from distributed import Client
+
+from tests.browser.harness import free_port
+
+
+def _start(module, *flags):
+    command = [sys.executable, "-m", f"distributed.cli.{module}", "--host", "127.0.0.1", "--no-dashboard"]
+    return subprocess.Popen([*command, "--dashboard-address", "127.0.0.1:0", *flags], stderr=subprocess.DEVNULL)
 
 
 @contextmanager
 def dask_cluster(count=2, threads=1):
-    with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
-        address = cluster.scheduler_address
-        flags = ["--nthreads", str(threads), "--no-nanny", "--no-dashboard", "--host", "127.0.0.1"]
-        command = [sys.executable, "-m", "distributed.cli.dask_worker", address, *flags]
-        workers = [subprocess.Popen(command, stderr=subprocess.DEVNULL) for _ in range(count)]
-        try:
-            with Client(address) as client:
-                client.wait_for_workers(count, 60)
-            yield address, workers, cluster
-        finally:
-            for worker in workers:
-                worker.kill()
-                worker.wait()
+    port = free_port()
+    address = f"tcp://127.0.0.1:{port}"
+    scheduler = _start("dask_scheduler", "--port", str(port))
+    workers = [_start("dask_worker", address, "--nthreads", str(threads), "--no-nanny") for _ in range(count)]
+    try:
+        with Client(address, timeout=60) as client:
+            client.wait_for_workers(count, 60)
+        yield address, workers, scheduler
+    finally:
+        for process in (*workers, scheduler):
+            process.kill()
+            process.wait()

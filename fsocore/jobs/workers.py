@@ -6,7 +6,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -31,6 +31,9 @@ Check = Callable[[], None]
 _MOST_WORKERS = 4
 _THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "TF_NUM_INTRAOP_THREADS")
 _CONNECT_S = 10
+# A cluster may be this long without an answer or a worker: a busy scheduler is slow, and workers are restarted.
+_PATIENCE_S = 30
+_ASK_EVERY_S = 1
 
 
 def worker_count() -> int:
@@ -51,8 +54,8 @@ def workers(
     Here, tasks run in threads or, given a `log` for their chatter, in processes of one core each.
     """
     if scheduler:
-        with _cluster(scheduler) as (executor, threads):
-            yield partial(_in_order, executor, 3 * (jobs or threads), check)
+        with _cluster(scheduler, check) as (executor, threads, check_with_cluster):
+            yield partial(_in_order, executor, 3 * (jobs or threads), check_with_cluster)
     elif log:
         jobs = jobs or worker_count()
         try:
@@ -166,10 +169,14 @@ def _settle(parent_id: int, log: Path) -> None:
 
 
 @contextmanager
-def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
-    """Its executor, and how many threads its workers have."""
+def _cluster(address: str, check: Check) -> Iterator[tuple[Executor, int, Check]]:
+    """Its executor, how many threads its workers have, and a `check` that also raises once the cluster is lost.
+
+    Dask itself leaves a task pending for ever when no worker is left, or when the scheduler has said goodbye.
+    """
     require("distributed", "A scheduler")
     from distributed import Client, KilledWorker
+    from distributed.client import ClosedClientError
 
     shown = quote(address, 100)
     try:
@@ -178,15 +185,35 @@ def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
         raise RunError(
             f"No Dask scheduler answers at {shown}. Give the address that `dask scheduler` prints."
         ) from error
+
+    failed, no_answer = f"The cluster at {shown} failed", "its scheduler does not answer. Start it again."
+    asked_at = had_workers_at = time.monotonic()
+
+    def count_threads() -> int:
+        with suppress(OSError, RuntimeError):
+            if client.status == "running":
+                return int(sum(client.nthreads(callback_timeout=_PATIENCE_S).values()))
+        raise RunError(f"{failed}: {no_answer}")
+
+    def check_with_cluster() -> None:
+        nonlocal asked_at, had_workers_at
+        check()
+        if time.monotonic() > asked_at + _ASK_EVERY_S:
+            has_workers, asked_at = count_threads() > 0, time.monotonic()
+            if has_workers:
+                had_workers_at = asked_at
+            elif asked_at > had_workers_at + _PATIENCE_S:
+                raise RunError(f"{failed}: it has no worker left. Start one: `dask worker`.")
+
+    # Closing the client drops its tasks, and has a time limit of its own.
     with client:
         try:
             client.wait_for_workers(1, _CONNECT_S)
         except TimeoutError as error:
             raise RunError(f"The scheduler at {shown} has no workers. Start one: `dask worker`.") from error
-        executor = client.get_executor(pure=False)
         try:
-            yield executor, max(sum(client.nthreads().values()), 1)
-        except (CancelledError, KilledWorker) as error:
-            raise RunError(f"The cluster at {shown} failed ({quote(error, 200)}).") from error
-        finally:
-            executor.shutdown(wait=False)
+            yield client.get_executor(pure=False), max(count_threads(), 1), check_with_cluster
+        except (CancelledError, ClosedClientError) as error:
+            raise RunError(f"{failed}: {no_answer}") from error
+        except KilledWorker as error:
+            raise RunError(f"{failed}: its workers keep crashing, perhaps for lack of memory.") from error

@@ -18,7 +18,7 @@ from tests.air.stations import PM10, station_table
 from tests.browser import harness
 from tests.jobs.test_jobs import wait_until
 
-CHARTS = {"training": 6, "nowcast": 6, "air": 4, "underwater": 3, "availability": 5}
+CHARTS = {"training": 6, "nowcast": 6, "air": 4, "underwater": 3, "availability": 7}
 # Each outlasts the test.
 SLOW = {
     "training": lambda: TRAINING.start(TrainRequest(TrainSettings(models="attention", rows=20_000))),

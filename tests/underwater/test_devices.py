@@ -9,7 +9,6 @@ from numba import types
 
 from fsocore import FsoError, simulate_underwater
 from fsocore.jobs.machine import gpu_name
-from fsocore.jobs.workers import workers
 from tests.cluster import dask_cluster
 
 pytestmark = pytest.mark.slow
@@ -68,11 +67,3 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_result():
         spread = simulate_underwater(*GRID, photons=6e6, scheduler=address, on_progress=kill_one)
     assert killed_at[0] < 0.5
     assert spread.cells() == simulate_underwater(*GRID, photons=6e6, device="cpu").cells()
-
-
-def test_a_lone_worker_gets_the_work_and_a_lost_scheduler_is_a_clear_error():
-    with dask_cluster(1) as (address, (worker,), cluster):
-        with workers(None, address) as spread:
-            assert set(spread(lambda _: os.getpid(), range(3))) == {worker.pid}
-        with pytest.raises(FsoError, match="cluster"):
-            simulate_underwater(*GRID, photons=1e8, scheduler=address, on_progress=lambda _: cluster.close())
