@@ -24,7 +24,7 @@ class Watch(NamedTuple):
 
     open: Callable[[Run], None] | None = None
     opens_own: bool = True
-    open_label: str = "Open"
+    open_label: str = "Open its result"
     outcome: Callable[[Run], str] = lambda _: ""
     details: Callable[[Run], None] = lambda _: None
 

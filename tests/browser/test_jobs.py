@@ -78,6 +78,6 @@ def test_a_job_names_what_it_waits_for_and_its_end_is_shown_later(own_server, vi
     wait_until(lambda: run.status == "finished")
     page.goto(f"{own_server}/nowcast")
     expect(notice(page, run)).to_contain_text("Finished")
-    button(page, "Open").click()
+    button(page, "Open its result").click()
     page.wait_for_url(f"**run={run.id}")
     expect(notice(page, run)).to_have_count(0)
