@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 import fsocore
-from fsocore.cli.options import Command, json_option, options, print_json, take
+from fsocore.cli.options import Command, json_option, options, print_json, take, wrote
 from fsocore.core.errors import TableError, quote
 from fsocore.core.notes import texts
 from fsocore.core.quantities import DATE_ORDER, DECIMAL, VISIBILITY_UNIT, YEARS, counted
@@ -107,7 +107,7 @@ def download(icao: str, years: str | None, out: Path | None, keep: str | None, u
     if archive.empty_years:
         click.echo(f"The archive has none for {', '.join(map(str, archive.empty_years))}.")
     if out:
-        click.echo(f"Wrote {quote(out, 200)}.")
+        click.echo("\n".join(wrote([out])))
     if keep:
         click.echo(f"Kept as {quote(keep, 200)}.")
 

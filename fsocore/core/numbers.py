@@ -57,3 +57,8 @@ def margin(extra_db: float) -> str:
 
 def moment(time: datetime, with_year: bool = True) -> str:
     return f"{time.day} {time:%b %Y, %H:%M}" if with_year else f"{time.day} {time:%b, %H:%M}"
+
+
+def minute(iso_time: str) -> str:
+    """An ISO 8601 time as its date and clock time, without seconds or zone."""
+    return iso_time[:16].replace("T", " ")

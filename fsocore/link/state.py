@@ -72,6 +72,11 @@ def link_notes(link: Link) -> tuple[Note, ...]:
     return tuple(note for applies, note in link_checks(link) if applies)
 
 
+def link_barriers(link: Link) -> list[Note]:
+    """What keeps a link from approval in any weather."""
+    return [note for note in link_notes(link) if note.severity]
+
+
 @dataclass(frozen=True, eq=False)
 class PathLoss:
     """One element a row of weather, in dB/km. Each part is worked out when first asked for."""

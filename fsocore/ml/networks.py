@@ -74,10 +74,8 @@ def train_network(
     worker.optimizer.learning_rate, worker.stop_training = LEARNING_RATE, False
 
     rows, targets, *held = (array.astype(np.float32) for array in (*training, *validation))
-    watchers, rng = (
-        keras.callbacks.CallbackList((callbacks() if recipe.stops_early else []), model=worker),
-        np.random.default_rng(seed),
-    )
+    watchers = keras.callbacks.CallbackList(callbacks() if recipe.stops_early else [], model=worker)
+    rng = np.random.default_rng(seed)
     watchers.on_train_begin()
     for epoch in range(epochs):
         if before_epoch:

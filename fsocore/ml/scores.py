@@ -7,6 +7,7 @@ import numpy as np
 
 from fsocore.core.arrays import Floats
 
+SIGNIFICANT_BELOW = 0.05
 _RESAMPLES = 2000
 _PERMUTATIONS, _MOST_FLIPPED = 10_000, 20_000
 

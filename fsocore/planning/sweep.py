@@ -15,7 +15,7 @@ from fsocore.core.notes import texts
 from fsocore.core.quantities import LINK_RULES, PLACE, RAIN_PEAKS, TARGET, WEATHER_RULES, check_names, is_several
 from fsocore.link.budget import Link, range_km, snr_db
 from fsocore.link.radio import RADIO_KEYS, radio_from
-from fsocore.link.state import LinkState, link_notes
+from fsocore.link.state import LinkState, link_barriers
 from fsocore.physics.attenuation import BASELINE, Models
 from fsocore.physics.conditions import Conditions
 from fsocore.planning.availability.result import site_availability
@@ -100,9 +100,7 @@ def _moments(weather: Weather | None, link: Link, models: Models, axes: Axes) ->
             losses = {key: judge.path_loss(reported)}
         loss = losses[key]
         state = LinkState.of(judge.link, loss)
-        caveats = np.full(
-            len(weathers), " ".join(texts(note for note in link_notes(judge.link) if note.severity)), object
-        )
+        caveats = np.full(len(weathers), " ".join(texts(link_barriers(judge.link))), object)
         for note, applies in loss.notes.items():
             caveats[applies] += f" {note}"
         parts.append(

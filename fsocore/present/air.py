@@ -6,6 +6,7 @@ from functools import partial
 from operator import itemgetter
 from typing import Any
 
+from fsocore.core import numbers
 from fsocore.core.quantities import counted, significant
 from fsocore.operations.air.settings import BASELINES, MODELS, OPTIMISERS
 from fsocore.operations.air.study import AirStudy
@@ -202,7 +203,7 @@ def chosen_settings(manifest: dict[str, Any]) -> Sheet:
 
 def outlook(rows: list[dict[str, Any]]) -> Sheet:
     fields = [
-        Field("time", "Time", lambda time: time[:16].replace("T", " ")),
+        Field("time", "Time", numbers.minute),
         *(Field(key, title, _figure) for key, title in (("expected", "Forecast"), ("low", "Low"), ("high", "High"))),
         Field("skill", "Test skill", "{:.2f}".format),
         Field("attenuation_db_km", "Loss (dB/km)", "{:.2f}".format),

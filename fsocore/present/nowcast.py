@@ -56,7 +56,7 @@ def evaluation_report(
 
 def nowcast_report(result: Nowcast) -> Report:
     low, high = map(numbers.visibility, result.interval_km)
-    observed_at, valid_at = (time[:16].replace("T", " ") for time in (result.observed_at, result.valid_at))
+    observed_at, valid_at = map(numbers.minute, (result.observed_at, result.valid_at))
     barriers = [str(note) for note in result.assessment.of_checks("link") if note.severity]
     outage = f"Chance that the link is down at {valid_at} ({result.times}): {chance(result.outage_probability)}."
     age = numbers.duration(max(result.observation_age_min, 0) / 60)

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 from fsocore.core.quantities import significant
 from fsocore.ml.catalogue import MODELS
-from fsocore.ml.study.results import SIGNIFICANT_BELOW, Study, label
+from fsocore.ml.scores import SIGNIFICANT_BELOW
+from fsocore.ml.study.results import Study, label
 from fsocore.present.labels import column_label, with_unit
 from fsocore.present.report import Field, Figure, Report, Section, Sheet, SmallPrint
 

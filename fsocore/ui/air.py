@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from fsocore.core import numbers
 from fsocore.core.errors import FsoError, QuestionError
 from fsocore.core.extras import how_to_get, is_installed
 from fsocore.core.quantities import HORIZON, REPEATS
@@ -84,7 +85,7 @@ def _kept(block: Block) -> Block:
 def _outlook(study: AirStudy, outlook: dict[str, Any]) -> None:
     data, margins = study.manifest["data"], margins_of(outlook, state.scenario().judge)
     report, skill = outlook_report(AirOutlook.of(data, outlook, margins)), study.models["default"]["skill"]
-    issued, ahead = outlook["issued"][:16].replace("T", " "), f"{study.manifest['horizon_h']} h ahead"
+    issued, ahead = numbers.minute(outlook["issued"]), f"{study.manifest['horizon_h']} h ahead"
     figures = [
         Figure("Last reading", amount(outlook["recent"][-1], data["target"]), issued),
         *report.figures,

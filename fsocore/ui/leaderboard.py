@@ -7,8 +7,9 @@ import streamlit as st
 
 from fsocore.jobs.run import STUDY_SHELF
 from fsocore.ml.catalogue import MODELS
+from fsocore.ml.scores import SIGNIFICANT_BELOW
 from fsocore.ml.stored_model import why_not_in_planner
-from fsocore.ml.study.results import SIGNIFICANT_BELOW, Study, label
+from fsocore.ml.study.results import Study, label
 from fsocore.ml.study.settings import BEST_R2_OF_FAMILY, P_FOREST_AGAINST_BEST_HYBRID
 from fsocore.present.charts import leaderboard as charts
 from fsocore.present.report import Sheet

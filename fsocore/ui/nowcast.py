@@ -12,7 +12,7 @@ from fsocore.core.errors import FsoError
 from fsocore.core.notes import texts
 from fsocore.core.quantities import ALERT, SUBSET
 from fsocore.jobs.run import Run, stored_runs
-from fsocore.link.state import link_notes
+from fsocore.link.state import link_barriers
 from fsocore.operations.nowcast.evaluation import NOWCAST_EVALUATION, NowcastRequest, NowcastSettings, is_run_of
 from fsocore.operations.nowcast.results import MODELS, USUAL_ALERT_PCT, Evaluation, events, replay
 from fsocore.operations.nowcast.scoring import Outlook
@@ -56,7 +56,7 @@ def show(evaluation: Evaluation, alert_pct: float) -> None:
     if "default" in evaluation.models:
         outlook = remembered("outlook", (evaluation, judge), lambda: evaluation.outlook(judge))
     report = evaluation_report(evaluation, judge, alert_pct, outlook)
-    barriers = texts(note for note in link_notes(judge.link) if note.severity)
+    barriers = texts(link_barriers(judge.link))
     for barrier in barriers:
         alert("marginal", "This link cannot be approved", barrier)
     show_lead(report)

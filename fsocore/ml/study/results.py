@@ -16,7 +16,6 @@ SEQUENCE_NOTE = (
     f"{SEQUENCE_MARK} Predicts the row after a sequence of ten without seeing that row, and is scored on other "
     "test rows than the rest."
 )
-SIGNIFICANT_BELOW = 0.05
 _FOR_DISPLAY_ONLY = ("losses", "error_scale")
 
 

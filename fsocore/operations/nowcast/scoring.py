@@ -8,7 +8,7 @@ import numpy as np
 from fsocore.core.arrays import Flags, Floats
 from fsocore.core.quantities import WEATHER
 from fsocore.ml.backtest import Backtest
-from fsocore.ml.scores import gain_p_values, holm
+from fsocore.ml.scores import SIGNIFICANT_BELOW, gain_p_values, holm
 from fsocore.operations.nowcast.series import DENSE_FOG_KM, FOG_KM, Series, Steps
 from fsocore.physics.conditions import Conditions
 from fsocore.physics.visibility import VISIBILITY_FLOOR_KM
@@ -21,7 +21,7 @@ BASELINES = ("persistence", "window_mean")
 # Fewer cases than these give no figure.
 LEAST_CASES, LEAST_FOGGY = 30, 10
 # A random walk between two bounds is forecast about 1% better than by persistence, which is no skill to claim.
-SIGNIFICANT_BELOW, LEAST_SKILL = 0.05, 0.02
+LEAST_SKILL = 0.02
 _LEAST_DAYS = 20
 # All cases, those at or under 400 m, and those over it.
 _PARTS = ("", "_dense", "_light")
@@ -40,9 +40,10 @@ def score_models(tested: Backtest, times_s: Seconds) -> dict[str, dict[str, Any]
     parts = {
         part: rows for part, rows in parts.items() if rows.sum() >= (LEAST_FOGGY if part == "_dense" else LEAST_CASES)
     }
+    by_part = {part: tested.take(rows) for part, rows in parts.items()}
     scores: dict[str, dict[str, Any]] = {}
     for name in tested.forecasts:
-        errors = {part: tested.take(parts[part]).rmse(name) if part in parts else None for part in _PARTS}
+        errors = {part: by_part[part].rmse(name) if part in parts else None for part in _PARTS}
         dense, light = errors["_dense"], errors["_light"]
         # Each side of 400 m counts equally, however rare dense fog is.
         weighted = None if dense is None or light is None else float(np.hypot(dense, light) / np.sqrt(2))

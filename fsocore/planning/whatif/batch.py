@@ -13,7 +13,7 @@ from fsocore.core.errors import TableError, quote
 from fsocore.core.notes import Note, texts
 from fsocore.core.result import Result
 from fsocore.link.budget import Link
-from fsocore.link.state import LinkState, PathLoss, link_notes
+from fsocore.link.state import LinkState, PathLoss, link_barriers, link_notes
 from fsocore.physics.attenuation import BASELINE, Models
 from fsocore.planning.judge import Judge
 from fsocore.tables.read import Source
@@ -108,7 +108,7 @@ def predict(
             flagged[note][chunk] = applies
         file_notes += loss.conventions
     # A row may be taken out of its table, so it carries whatever keeps the link from being approved.
-    for note, applies in ({note: usable for note in link_notes(judge.link) if note.severity} | flagged).items():
+    for note, applies in (dict.fromkeys(link_barriers(judge.link), usable) | flagged).items():
         rows.notes.add(applies, note)
 
     verdicts = pd.Series([*MOMENT.verdicts, ""], dtype="str").array.take(severities)
