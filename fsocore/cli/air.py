@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 import fsocore
+from fsocore.cli.importing import answers_for
 from fsocore.cli.options import (
     json_option,
     link_from,
@@ -20,16 +21,16 @@ from fsocore.cli.options import (
     take,
 )
 from fsocore.cli.runs import shelf_command
-from fsocore.core.quantities import DATE_ORDER, DECIMAL, HORIZON, JOBS, PARTICLE_UNIT, REPEATS, SEED, SOURCES
+from fsocore.core.quantities import HORIZON, JOBS, PARTICLE_UNIT, REPEATS, SEED, SOURCES
 from fsocore.operations.air.settings import BUDGET, BUDGETS, estimated_s
 from fsocore.present.results import report_of
 
-_READING = ["date_order", "decimal"]
+_READING = ["columns", "time_column", "time_format", "date_order", "decimal", "saved_mapping"]
 
 
 def _table_options(written: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
-        command = json_option(options([DATE_ORDER, DECIMAL])(command))
+        command = json_option(answers_for(_READING)(command))
         command = click.option("--out", type=Path, metavar="FILE", help=f"Write {written}.")(command)
         command = click.option("--target", metavar="COLUMN", help="The pollutant.")(command)
         return click.argument("file", type=click.Path(path_type=Path))(command)

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 import fsocore
+from fsocore.cli.importing import ANSWER_FLAGS, answer_options
 from fsocore.cli.options import (
     json_option,
     link_from,
@@ -18,7 +19,7 @@ from fsocore.cli.options import (
     take,
     wrote,
 )
-from fsocore.cli.weather import ANSWER_FLAGS, answer_options, site_option, weather_from
+from fsocore.cli.weather import site_option, weather_from
 from fsocore.core.quantities import PLACE, RAIN_PEAKS, TARGET, VISIBILITY_KIND
 from fsocore.link.radio import radio_from
 from fsocore.present.results import report_of

@@ -1,6 +1,8 @@
 """The `fsocore` command."""
 
+import errno
 import io
+import os
 import sys
 from pkgutil import resolve_name
 
@@ -16,6 +18,7 @@ _MODULE_OF = {
     **{name: name for name in ("availability", "network", "nowcast", "air", "underwater", "weather", "runs")},
     **dict.fromkeys(["plan", "predict"], "plan"),
     **dict.fromkeys(["dataset", "train", "explain"], "study"),
+    "import": "importing",
 }
 
 
@@ -26,7 +29,8 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _MODULE_OF:
             return super().get_command(ctx, cmd_name)
-        command: click.Command = resolve_name(f"fsocore.cli.{_MODULE_OF[cmd_name]}:{cmd_name}")
+        function = "import_step" if cmd_name == "import" else cmd_name
+        command: click.Command = resolve_name(f"fsocore.cli.{_MODULE_OF[cmd_name]}:{function}")
         return command
 
     def resolve_command(
@@ -70,4 +74,14 @@ def main() -> None:
         sys.stdout.reconfigure(errors="replace")
     calm_threads()
     collect_less_often()
-    commands(prog_name="fsocore")
+    try:
+        commands(prog_name="fsocore")
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        # What is left in the buffer would fail again as Python exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        click.echo(
+            f"Error: Cannot write the output: {error.strerror}. Free some space, or write it elsewhere.", err=True
+        )
+        sys.exit(2)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import fsocore
+from fsocore.cli.importing import ANSWER_FLAGS, answer_options
 from fsocore.cli.options import (
     json_option,
     link_from,
@@ -18,7 +19,6 @@ from fsocore.cli.options import (
     take,
     wrote,
 )
-from fsocore.cli.weather import ANSWER_FLAGS, answer_options
 from fsocore.core.quantities import RAIN_PEAKS, TARGET, VISIBILITY_KIND
 from fsocore.link.radio import radio_from
 from fsocore.physics.attenuation import BASELINE
@@ -31,9 +31,17 @@ _PATH = click.Path(path_type=Path)
 
 
 @click.command()
-@click.argument("file", required=False, type=_PATH, metavar="LINKS")
+@click.argument("files", nargs=-1, type=_PATH, metavar="LINKS")
+@click.option("--sites", multiple=True, type=_PATH, metavar="FILE", help="A table of the sites that the links name.")
 @click.option("--example", type=click.Choice(["new-york", "baghdad"]), help="A built-in network, in place of LINKS.")
-@click.option("--weather", multiple=True, type=_PATH, metavar="FILE", help="A record for nearby links that name none.")
+@click.option(
+    "--weather",
+    multiple=True,
+    type=_PATH,
+    metavar="FILE",
+    help="A record, or a stored site such as jfk, for nearby links that name none.",
+)
+@click.option("--skip-bad-rows", is_flag=True, help="Judge the other links, and list the rows that cannot be used.")
 @click.option("--profile", multiple=True, type=_PATH, metavar="FILE", help="Ground and obstacles under links.")
 @click.option("--from-site", metavar="NAME", help="Give every site's availability from this one.")
 @click.option("--report", type=_PATH, metavar="OUT.html", help="Write the printable report.")
@@ -43,23 +51,25 @@ _PATH = click.Path(path_type=Path)
 @answer_options
 @link_options
 @json_option
-def network(file: Path | None, report: Path | None, out: tuple[Path, ...], as_json: bool, **flags: Any) -> None:
+def network(files: tuple[Path, ...], report: Path | None, out: tuple[Path, ...], as_json: bool, **flags: Any) -> None:
     """Judge many links at once, and the routes between their sites.
 
-    LINKS is a table with name, a_lat, a_lon, b_lat, b_lon (or length_km) and weather; or lines in KML or GeoJSON;
-    or a saved .fsonet project. The link, radio and target flags fill in what a row, and its preset, leave empty.
+    LINKS is a table with name, a_lat, a_lon, b_lat, b_lon (or length_km) and weather; or a table of from
+    and to, given with a table of sites; or lines and pins in KML or GeoJSON; or a saved .fsonet project. The link,
+    radio and target flags fill in what a row, and its preset, leave empty.
 
     Example: fsocore network --example new-york --report network.html
     """
     from fsocore.present.documents import check_endings, write_all
     from fsocore.present.network import MORE_ENDINGS
 
-    if (file is None) == (flags["example"] is None) or (flags["example"] and flags["weather"]):
+    files += flags["sites"]
+    if bool(files) != (flags["example"] is None) or (flags["example"] and flags["weather"]):
         raise click.UsageError("Give either a LINKS file, with any --weather, or --example.")
-    outputs, project = [*filter(None, [report, *out])], _project(file, flags)
+    outputs, project = [*filter(None, [report, *out])], _project(files, flags)
     # A project may be saved over itself: it loses nothing.
     inputs = [*flags["weather"], *flags["profile"]]
-    if file:
+    for file in files:
         inputs += [file.parent / name for name in project.records]
         inputs += [] if file.suffix.lower() == ".fsonet" else [file]
     check_endings(outputs, MORE_ENDINGS, inputs)
@@ -72,12 +82,16 @@ def network(file: Path | None, report: Path | None, out: tuple[Path, ...], as_js
         print_report(report_of(result), *wrote(outputs))
 
 
-def _project(file: Path | None, flags: dict[str, Any]) -> "Project":
+def _project(files: tuple[Path, ...], flags: dict[str, Any]) -> "Project":
     from fsocore.planning.network.profiles import read_profiles, with_profiles
     from fsocore.planning.network.project import example
 
     answers = take(flags, ANSWER_FLAGS)
-    project = fsocore.open_network(file, flags["weather"], **answers) if file else example(flags["example"])
+    project = (
+        fsocore.open_network(files, flags["weather"], skip_bad_rows=flags["skip_bad_rows"], **answers)
+        if files
+        else example(flags["example"])
+    )
     profiles = dict(project.profiles)
     for path in flags["profile"]:
         only_link = project.rows[0].cells.get("name") if len(project.rows) == 1 else None

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 import fsocore
+from fsocore.cli.importing import ANSWER_FLAGS, answer_options
 from fsocore.cli.options import (
     json_option,
     link_from,
@@ -18,7 +19,7 @@ from fsocore.cli.options import (
     take,
 )
 from fsocore.cli.runs import shelf_command
-from fsocore.cli.weather import ANSWER_FLAGS, answer_options, site_option, weather_from
+from fsocore.cli.weather import site_option, weather_from
 from fsocore.core.quantities import ALERT, LEAD, SUBSET, VISIBILITY_KIND
 from fsocore.physics.attenuation import BASELINE, MODEL_CHOICES
 from fsocore.present.results import report_of

@@ -50,7 +50,7 @@ def pairs(_: click.Context, flag: click.Parameter, given: Iterable[str]) -> dict
     """A repeated flag's NAME=VALUE pairs."""
     for pair in given:
         if "=" not in pair:
-            raise ValueRangeError(f"--{flag.name} is {quote(pair)}. Write it as {flag.metavar}.")
+            raise ValueRangeError(f"{flag.opts[0]} is {quote(pair)}. Write it as {flag.metavar}.")
     return {name.strip(): value.strip() for name, _, value in (pair.rpartition("=") for pair in given)}
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 import fsocore
+from fsocore.cli.importing import ANSWER_FLAGS, answers_for
 from fsocore.cli.options import (
     json_option,
     link_from,
@@ -19,12 +20,10 @@ from fsocore.cli.options import (
     wrote,
 )
 from fsocore.core.notes import texts
-from fsocore.core.quantities import DATE_ORDER, DECIMAL, VISIBILITY_KIND, VISIBILITY_UNIT, WEATHER_RULES
+from fsocore.core.quantities import VISIBILITY_KIND, WEATHER_RULES
 from fsocore.present.results import report_of
 from fsocore.tables.files import check_table_path, write_table
 from fsocore.weather.observation import Weather, metar_notes, weather_from_metar
-
-_READING_RULES = (VISIBILITY_KIND, VISIBILITY_UNIT, DECIMAL, DATE_ORDER)
 
 
 @click.command()
@@ -56,18 +55,19 @@ def plan(metar: str | None, as_json: bool, **flags: Any) -> None:
 @click.command()
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option("--out", type=click.Path(path_type=Path), metavar="FILE", help="Where to write every row's result.")
-@options(_READING_RULES)
+@options([VISIBILITY_KIND])
+@answers_for(set(ANSWER_FLAGS) - {"station", "time_zone"})
 @link_options
 @json_option
 def predict(file: Path, out: Path | None, as_json: bool, **flags: Any) -> None:
     """Predict the attenuation for each row of a table.
 
-    FILE is CSV, TSV, xlsx or Parquet, gzipped or not, with a visibility column or as downloaded from
+    FILE is CSV, TSV, xlsx or Parquet, in a gzip or a zip or not, with a visibility column or as downloaded from
     the Iowa Environmental Mesonet. Without --out, only the summary is printed.
     """
     if out:
         check_table_path(out, file)
-    reading = {rule.name: rule.check(flags[rule.name]) for rule in _READING_RULES if take(flags, [rule.name])}
+    reading = take(flags, [VISIBILITY_KIND.name, *ANSWER_FLAGS])
     result = fsocore.predict(file, link_from(flags), models_from(flags), model=flags["model"], **reading)
     if out:
         write_table(result.table, out)

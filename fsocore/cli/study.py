@@ -6,12 +6,12 @@ from typing import Any
 import click
 
 import fsocore
+from fsocore.cli.importing import answers_for
 from fsocore.cli.options import (
     json_option,
     link_from,
     link_settings,
     options,
-    pairs,
     print_json,
     print_report,
     say,
@@ -19,15 +19,15 @@ from fsocore.cli.options import (
     take,
 )
 from fsocore.core.errors import LinkError, ValueRangeError
-from fsocore.core.quantities import LINK
+from fsocore.core.quantities import LINK, VISIBILITY_KIND
 from fsocore.ml.study.settings import (
     ALL_MODELS,
     ATTENUATION_DB_KM,
-    LOG_RULES,
     QUICK_MODELS,
     ROWS,
     RUN_RULES,
     SEED,
+    TARGET_KIND,
     TrainSettings,
 )
 from fsocore.present.report import Field, Report, Section, Sheet
@@ -87,15 +87,9 @@ def dataset(out: Path | None, as_json: bool, **flags: Any) -> None:
 @click.option("--target", metavar="COLUMN", help="The log's column to predict.")
 @click.option("--log-target", is_flag=True, help="Learn and score the target's log10, as Cn² needs.")
 @click.option("--features", metavar="LIST", help="The log's columns to learn from. [default every fit numeric one]")
-@click.option(
-    "--rename",
-    metavar="OLD=NEW",
-    multiple=True,
-    callback=pairs,
-    help="Read a column under a name that is understood, such as Sicht=visibility_m or Stamp=time. Repeatable.",
-)
 @click.option("--single-rows", is_flag=True, help="Keep `best` from using earlier rows, so the planner can use it.")
-@options(LOG_RULES)
+@options([TARGET_KIND, VISIBILITY_KIND])
+@answers_for(["time_format", "visibility_unit", "date_order", "decimal"], "--rename")
 @link_settings
 @json_option
 def train(data: Path | None, as_json: bool, **flags: Any) -> None:
@@ -113,7 +107,7 @@ def train(data: Path | None, as_json: bool, **flags: Any) -> None:
     if (flags["target_kind"] or "").lower() == "received-power" and not take(flags, ["length_km", "link_file"]):
         raise LinkError("Received power needs the link's length. Pass --length-km, or --link FILE.")
     link = link_from(flags) if take(flags, [*LINK, "link_file", "preset"]) else None
-    settings = take(flags, TrainSettings.__dataclass_fields__)
+    settings = take(flags, ["columns", *TrainSettings.__dataclass_fields__])
     print_study(fsocore.train(data, say=say, link=link, **settings), as_json)
 
 

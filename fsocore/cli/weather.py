@@ -9,22 +9,13 @@ from typing import Any
 import click
 
 import fsocore
-from fsocore.cli.options import Command, json_option, options, print_json, take, wrote
+from fsocore.cli.importing import ANSWER_FLAGS, answer_options
+from fsocore.cli.options import json_option, options, print_json, take, wrote
 from fsocore.core.errors import TableError, quote
 from fsocore.core.notes import texts
-from fsocore.core.quantities import DATE_ORDER, DECIMAL, VISIBILITY_UNIT, YEARS, counted
+from fsocore.core.quantities import YEARS, counted
 from fsocore.present.report import aligned
 from fsocore.tables.files import replacing
-
-_ANSWERS_IN_WORDS = {
-    "station": ("CODE", "The one to use, of several in the files."),
-    "visibility_column": ("NAME", "The column of visibilities, if it is not found or there are several."),
-    "time_column": ("NAME", "The column of times, if it is not found."),
-    "time_zone": ("ZONE", "The site's, such as Europe/Paris. Times that name no zone are taken to be in it."),
-}
-_ANSWER_CHOICES = (VISIBILITY_UNIT, DATE_ORDER, DECIMAL)
-ANSWER_FLAGS = (*_ANSWERS_IN_WORDS, *(choice.name for choice in _ANSWER_CHOICES))
-
 
 site_option = click.option("--site", metavar="NAME", help="A kept site, or jfk, lga, ewr or iraq, in place of files.")
 
@@ -39,13 +30,6 @@ def weather_from(files: Sequence[Path], site: str | None) -> Any:
     if (name := default_site() if site is None else site) is None:
         raise click.UsageError("Give a weather FILE, or a site such as --site jfk.")
     return open_site(name)
-
-
-def answer_options(command: Command) -> Command:
-    """What settles a file that reads in more than one way."""
-    for name, (metavar, text) in reversed(_ANSWERS_IN_WORDS.items()):
-        command = click.option("--" + name.replace("_", "-"), metavar=metavar, help=text)(command)
-    return options(_ANSWER_CHOICES)(command)
 
 
 @click.group()
@@ -144,11 +128,11 @@ def list_sites(default: str | None, delete: str | None, as_json: bool) -> None:
         sites.set_default_site(default)
     if delete is not None:
         sites.delete_site(delete)
-    kept, chosen = sites.kept_sites(), sites.default_site()
+    kept, chosen, damaged = sites.kept_sites(), sites.default_site(), sites.damaged_sites()
     if as_json:
-        print_json({"kept": kept, "built_in": sites.BUILT_IN, "default": chosen})
+        print_json({"kept": kept, "built_in": sites.BUILT_IN, "default": chosen, "damaged": damaged})
     else:
-        about = dict.fromkeys(kept, "kept") | sites.BUILT_IN
+        about = dict.fromkeys(kept, "kept") | damaged | sites.BUILT_IN
         click.echo(
             "\n".join(
                 aligned([(name, text + (", default" if name == chosen else "")) for name, text in about.items()], 2)

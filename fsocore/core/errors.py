@@ -1,5 +1,6 @@
 """Errors for bad input. Each message names the value and the mend."""
 
+import shlex
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from typing import Any
@@ -27,6 +28,10 @@ class TableError(FsoError):
     """A table cannot be read or written."""
 
 
+class NoTableError(TableError):
+    """A file has no header, or no rows below it."""
+
+
 class QuestionError(TableError):
     """A file reads in more than one way, and `setting` must be given as one of `options`."""
 
@@ -38,6 +43,16 @@ class QuestionError(TableError):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return TableError, self.args
+
+
+class ColumnQuestionError(QuestionError):
+    """What the column `header` holds must be said. `options` are its likeliest meanings."""
+
+    def __init__(self, doubt: str, header: str, options: Sequence[str]) -> None:
+        super().__init__(doubt, "columns", options)
+        others = f" In place of {options[0]}, it can be {' or '.join(options[1:])}." if options[1:] else ""
+        self.header = header
+        self.args = (f"{doubt}: pass --column {shlex.quote(f'{header.strip()}={options[0]}')}.{others}",)
 
 
 class SiteError(FsoError):
@@ -53,11 +68,15 @@ class DownloadError(FsoError):
 
 
 class NetworkError(FsoError):
-    """A network's file cannot be used. `problems` has one sentence for each bad row."""
+    """A network's file cannot be used. `problems` has one sentence for each bad row.
 
-    def __init__(self, message: str, problems: Sequence[str] = ()) -> None:
-        super().__init__("\n  ".join([message, *problems]))
-        self.message, self.problems = message, tuple(problems)
+    If it `can_skip` them, the other rows can still be judged.
+    """
+
+    def __init__(self, message: str, problems: Sequence[str] = (), can_skip: bool = False) -> None:
+        lead = f"{message} Mend them, or pass --skip-bad-rows to judge the others." if can_skip else message
+        super().__init__("\n  ".join([lead, *problems]))
+        self.message, self.problems, self.can_skip = message, tuple(problems), can_skip
 
 
 class NowcastError(FsoError):

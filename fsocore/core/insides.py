@@ -20,3 +20,14 @@ def monthly_rain_mm(latitudes: Any, longitudes: Any) -> list[Any]:
 
     maps = itu837._ITU837_7()
     return [maps.Mt(latitudes, longitudes % 360, month) for month in range(1, 13)]
+
+
+def session_id(streamlit_runtime: Any) -> str:
+    """Of the session whose script is running."""
+    return str(streamlit_runtime.scriptrunner.get_script_run_ctx().session_id)
+
+
+def close_if_gone(streamlit_runtime: Any, session: str) -> None:
+    """Streamlit would keep a session whose browser has gone, with its uploads, until a later one takes its place."""
+    if not streamlit_runtime.get_instance().is_active_session(session):
+        streamlit_runtime.get_instance().close_session(session)

@@ -212,6 +212,8 @@ PATH = _by_name(
     Quantity("b_lon", "B longitude", "°", -180, 180, "Of the second end."),
     Quantity("a_height_m", "A height", "m", 0, 2000, "Of the first terminal, above the ground."),
     Quantity("b_height_m", "B height", "m", 0, 2000, "Of the second terminal, above the ground."),
+    Quantity("a_altitude_m", "A altitude", "m", -500, 9000, "Of the first terminal, above the sea."),
+    Quantity("b_altitude_m", "B altitude", "m", -500, 9000, "Of the second terminal, above the sea."),
     Quantity("fov_deg", "Field of view", "°", 0.01, 30, "The full angle within which the sun blinds a receiver."),
 )
 
@@ -237,10 +239,11 @@ REPORT_RULES: tuple[Rule, ...] = (
 RAIN_PEAKS = Switch("rain_peaks", "Heavy-rain statistics",
                     "Short, heavy rain from ITU-R P.837, which hourly reports miss. A backup radio always has them.")
 
-VISIBILITY_UNIT = Choice("visibility_unit", "Visibility unit", ("km", "m", "mi", "ft"),
-                         "For a visibility column whose header names none.")
+VISIBILITY_UNIT = Choice("visibility_unit", "Visibility unit", ("km", "m", "mi", "ft", "wmo4377"),
+                         "For a visibility column whose header names none. wmo4377 is the SYNOP code VV.")
 DECIMAL = Choice("decimal", "Decimal mark", ("point", "comma"), "For numbers such as 1,500 that read two ways.")
 DATE_ORDER = Choice("date_order", "Date order", ("day-first", "month-first"), "For dates such as 01/02/2024.")
+TIME_FORMAT_HELP = "A format is written with strptime's codes, such as %d.%m.%Y %H:%M."
 
 TARGET = Quantity("target_pct", "Target", "%", 50, 99.9999, "The share of the time that the link must be up.")
 LEAD = Quantity("lead_min", "Lead", "min", 1, 360, "How far ahead to forecast.", whole=True)

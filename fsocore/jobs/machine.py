@@ -1,5 +1,6 @@
 """This machine: what a run was made on, and compiling a loop for its cores."""
 
+import ctypes
 import os
 import platform
 import subprocess
@@ -61,3 +62,12 @@ def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     except RuntimeError:  # Numba found no writable folder for its cache.
         compiled = numba.njit(nogil=True, **options)(function)
     return compiled
+
+
+def give_memory_back() -> None:
+    """Arrow and the C library both keep what has been freed, for later use, until they are asked for it."""
+    import pyarrow as pa
+
+    pa.default_memory_pool().release_unused()
+    with suppress(OSError, AttributeError, TypeError):  # Only glibc has this, and needs it.
+        ctypes.CDLL(None).malloc_trim(0)

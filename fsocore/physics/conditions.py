@@ -45,6 +45,18 @@ CAUSE_OF_WORD = {
 }
 
 
+def not_stated(count: int) -> Floats:
+    """A column of NaN that takes no memory, and cannot be written to."""
+    return np.broadcast_to(np.nan, count)
+
+
+def take(values: np.ndarray, rows: Flags | NDArray[np.intp] | slice) -> np.ndarray:
+    """A column that takes no memory stays so."""
+    if isinstance(rows, slice) or values.flags.writeable or values.strides != (0,):
+        return values[rows]
+    return not_stated(int(np.count_nonzero(rows)) if rows.dtype == bool else len(rows))
+
+
 @dataclass(frozen=True)
 class WeatherArrays:
     """One element a row of weather. NaN means not stated; `season` indexes `quantities.SEASON`."""
@@ -69,11 +81,18 @@ class WeatherArrays:
         shape = np.broadcast_shapes((1,), *map(np.shape, stated.values()))
         return cls(**{name: np.full(shape, value, _NOT_FLOATS.get(name, float)) for name, value in values.items()})
 
+    @classmethod
+    def holding(cls, **columns: Any) -> Self:
+        """As `of`, for a long table: its columns of numbers are not copied, and those left out take no memory."""
+        count = len(columns["visibility_km"])
+        flags = {name: np.full(count, columns.get(name, 0), kind) for name, kind in _NOT_FLOATS.items()}
+        return cls(**{own.name: flags.get(own.name, columns.get(own.name, not_stated(count))) for own in fields(cls)})
+
     def __len__(self) -> int:
         return len(self.visibility_km)
 
     def take(self, rows: Flags | NDArray[np.intp] | slice) -> Self:
-        return type(self)(**{name: values[rows] for name, values in vars(self).items()})
+        return type(self)(**{name: take(values, rows) for name, values in vars(self).items()})
 
     def has(self, cause: Cause) -> Flags:
         return np.asarray(self.causes & int(cause) != 0)

@@ -3,11 +3,14 @@
 import json
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from fsocore.planning.network.columns import is_known
 from fsocore.planning.network.link_result import VERDICTS, LinkResult
-from fsocore.planning.network.project import NO_RADIO, TEXT_COLUMNS
+from fsocore.planning.network.links import BadRow
+from fsocore.planning.network.project import NO_RADIO, RESULT_KEYS, TEXT_COLUMNS, Row
 from fsocore.planning.network.result import NetworkResult
 from fsocore.present.report import LOOKS
 
+LEFT_OUT = "left out"
 _ON_THE_LINE = ("a_lat", "a_lon", "b_lat", "b_lon")
 
 
@@ -20,7 +23,21 @@ def link_values(link: LinkResult) -> dict[str, object]:
         values
         | {key: site for key, site in zip(("a_site", "b_site"), planned.sites, strict=True) if site}
         | link.figures
+        | _carried(planned.row)
     )
+
+
+def left_out_values(bad: BadRow) -> dict[str, object]:
+    """As it was written, so that it can be mended in the export."""
+    return {**bad.row.cells, "verdict": LEFT_OUT, "reason": bad.reason, **_carried(bad.row)}
+
+
+def _carried(row: Row) -> dict[str, object]:
+    """Under another name where its own is one of ours."""
+    return {
+        f"your {header}" if is_known(header) or header in RESULT_KEYS else header: text
+        for header, text in row.others.items()
+    }
 
 
 def _number_if_so(key: str, text: str) -> object:
@@ -36,6 +53,7 @@ def as_geojson(network: NetworkResult) -> bytes:
         features.append(
             {"type": "Feature", "geometry": line, "properties": properties | {"stroke": LOOKS[link.verdict].rgb}}
         )
+    features += ({"type": "Feature", "geometry": None, "properties": left_out_values(own)} for own in network.left_out)
     return json.dumps({"type": "FeatureCollection", "features": features}, allow_nan=False).encode()
 
 
@@ -53,18 +71,26 @@ def as_kml(network: NetworkResult) -> bytes:
             SubElement(own, "BalloonStyle"), "text"
         ).text = "$[verdict]: $[availability_pct]% over $[length_km] km"
     for link in network.links:
-        placemark = SubElement(document, "Placemark")
-        SubElement(placemark, "name").text = link.name
-        SubElement(placemark, "styleUrl").text = "#" + link.verdict.replace(" ", "-")
-        data = SubElement(placemark, "ExtendedData")
-        for key, value in link_values(link).items():
-            if value is not None and key not in ("name", *_ON_THE_LINE):
-                text = f"{value:.8g}" if isinstance(value, float) else str(value)
-                SubElement(SubElement(data, "Data", name=key), "value").text = "".join(
-                    own for own in text if own >= " "
-                )
+        values = {key: value for key, value in link_values(link).items() if key not in _ON_THE_LINE}
+        placemark = _placemark(document, values, "#" + link.verdict.replace(" ", "-"))
         if route := link.planned.route:
             points = " ".join(f"{longitude},{latitude}" for latitude, longitude in route.ends)
             SubElement(SubElement(placemark, "LineString"), "coordinates").text = points
+    for bad in network.left_out:
+        _placemark(document, left_out_values(bad), "#no-verdict")
     indent(root)
     return bytes(tostring(root, "utf-8", xml_declaration=True))
+
+
+def _placemark(document: Element, values: dict[str, object], style: str) -> Element:
+    def text(value: object) -> str:
+        return f"{value:.8g}" if isinstance(value, float) else "".join(own for own in str(value) if own >= " ")
+
+    placemark = SubElement(document, "Placemark")
+    SubElement(placemark, "name").text = text(values.get("name", ""))
+    SubElement(placemark, "styleUrl").text = style
+    data = SubElement(placemark, "ExtendedData")
+    for key, value in values.items():
+        if value is not None and key != "name":
+            SubElement(SubElement(data, "Data", name=text(key)), "value").text = text(value)
+    return placemark

@@ -18,7 +18,7 @@ from fsocore.present import availability
 from fsocore.present.availability import period_words
 from fsocore.present.charts.network import network_map, profile_chart
 from fsocore.present.documents import as_csv
-from fsocore.present.map_files import as_geojson, as_kml, link_values
+from fsocore.present.map_files import as_geojson, as_kml, left_out_values, link_values
 from fsocore.present.report import Block, Bullets, Charts, Columns, Field, Figure, Report, Section, Sheet, SmallPrint
 from fsocore.weather.airports import airports_near, zone_at
 from fsocore.weather.record import local_clock
@@ -49,6 +49,11 @@ def network_report(network: NetworkResult) -> Report:
         notes=network.caveats,
         sections=[
             Section("The links, weakest first", lambda: [ranking(network)]),
+            *(
+                [Section("Rows that are left out", lambda: [Bullets(list(map(str, network.left_out)))])]
+                if network.left_out
+                else []
+            ),
             Section("From site to site", partial(_connections, network)),
             Section("Weather, line of sight and sun", partial(_surroundings, network)),
             *(
@@ -111,7 +116,7 @@ def link_budgets(link: LinkResult) -> list[Sheet]:
 def _workbook(network: NetworkResult) -> list[Sheet]:
     caveats = Sheet("caveats", [Field("caveat")], [[caveat] for caveat in network.caveats])
     tables = site_to_site(network.connections.pairs), fixes(network.links), sun_days(network.links)
-    return [links(network), *tables, records(network), caveats]
+    return [links(network), *([left_out(network)] if network.left_out else []), *tables, records(network), caveats]
 
 
 def _main_figures(network: NetworkResult) -> list[Figure]:
@@ -176,10 +181,17 @@ def paths(links: Sequence[LinkResult]) -> Sheet:
 
 
 def links(network: NetworkResult) -> Sheet:
-    rows = list(map(link_values, network.links))
-    used = set().union(*rows)
-    keys = [key for key in dict.fromkeys(["name", "length_km", "target_pct", *RESULT_KEYS, *COLUMNS]) if key in used]
+    rows = [*map(link_values, network.links), *map(left_out_values, network.left_out)]
+    used = dict.fromkeys(key for row in rows for key in row)
+    keys = [
+        key for key in dict.fromkeys(["name", "length_km", "target_pct", *RESULT_KEYS, *COLUMNS, *used]) if key in used
+    ]
     return Sheet("links", list(map(Field, keys)), [[row.get(key) for key in keys] for row in rows])
+
+
+def left_out(network: NetworkResult) -> Sheet:
+    fields = Field("row", "Row"), Field("name", "Link"), Field("reason", "Why it cannot be used")
+    return Sheet("left_out", fields, [(own.row.number, own.name, own.reason) for own in network.left_out], 3)
 
 
 def site_to_site(pairs: Sequence[Pair]) -> Sheet:

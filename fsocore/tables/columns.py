@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,9 +14,27 @@ from numpy.typing import NDArray
 
 from fsocore.core.errors import QuestionError, TableError, did_you_mean, quote
 from fsocore.core.quantities import DECIMAL, counted, squash
-from fsocore.tables.read import Table
+from fsocore.tables.read import Table, is_text, text_of
 
-MISSING_WORDS = ("", "m", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "–", "—", "missing")
+MISSING_WORDS = (
+    "",
+    "m",
+    "na",
+    "n/a",
+    "#n/a",
+    "nan",
+    "null",
+    "none",
+    "-",
+    "--",
+    "–",
+    "—",
+    "missing",
+    "mq",
+    "///",
+    "////",
+    "/////",
+)
 
 _PLAIN = r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?0?[0-9]{1,2})?"
 _NUMBER_AND_UNIT = re.compile(r"([-+]?[\d.,][\d.,' ]*?(?:[eE][-+]?0?\d{1,2})?)\s*([^\d.,' ].*)?", re.ASCII)
@@ -62,8 +80,16 @@ class _Readings(NamedTuple):
     comma: float
 
 
-def is_missing(cells: "pd.Series[str]") -> NDArray[np.bool_]:
-    return cells.str.strip().str.lower().isin(MISSING_WORDS).to_numpy()
+def is_missing(cells: "pd.Series[Any]") -> NDArray[np.bool_]:
+    return (cells.str.strip().str.lower().isin(MISSING_WORDS) if is_text(cells) else cells.isna()).to_numpy()
+
+
+def by_distinct(
+    cells: "pd.Series[Any] | NDArray[np.object_]", meaning: Callable[[str], float | None]
+) -> NDArray[np.float64]:
+    """Each cell's meaning, worked out once for each distinct text. None becomes NaN."""
+    codes, distinct = pd.factorize(cells, use_na_sentinel=False)
+    return np.array([meaning(text) for text in text_of(pd.Series(distinct)).tolist()], float)[codes]
 
 
 def read_numbers(
@@ -80,15 +106,17 @@ def read_numbers(
     A cell such as 1,500 reads two ways: the rest of the table settles it, or the `largest` possible
     value does, or else it is refused.
     """
-    if table.cells[header].dtype.kind == "f":  # A column that a reader has worked out.
-        return table.cells[header].to_numpy(copy=True), np.zeros(len(table), bool)
-    codes, distinct = pd.factorize(table.cells[header])
+    cells, points_are_decimal = table.cells[header], table.points_are_decimal and decimal != "comma"
+    if (plain := _all_plain(cells, points_are_decimal) if is_text(cells) else _typed_numbers(cells)) is not None:
+        is_unreadable = np.isinf(plain)
+        plain[is_unreadable] = np.nan
+        return plain, is_unreadable
+    codes, distinct = pd.factorize(cells)
     texts = pd.Series(distinct).str.strip().str.lstrip(prefixes + " ")
     # Nearly every cell is a plain number, and the same with either mark unless it ends in three decimals.
     is_plain = texts.str.fullmatch(_PLAIN).to_numpy()
     readings = np.full((len(texts), 2), np.nan)
     readings[is_plain] = np.asarray(pc.cast(pa.array(texts[is_plain]), pa.float64()))[:, None]
-    points_are_decimal = table.points_are_decimal and decimal != "comma"
     doubtful = ~is_plain | (False if points_are_decimal else texts.str.fullmatch(r".*\.\d{3}").to_numpy())
     missing = is_missing(texts)
     if (doubtful := doubtful & ~missing).any():
@@ -114,6 +142,38 @@ def read_numbers(
     return values[codes], (np.isnan(values) & ~missing)[codes]
 
 
+def _typed_numbers(cells: "pd.Series[Any]") -> NDArray[np.float64]:
+    """Infinite for a time, which is no number."""
+    if cells.dtype.kind == "M":
+        return np.where(cells.isna(), np.nan, np.inf)
+    values = cells.to_numpy(float, copy=True)
+    if cells.dtype != np.float32:
+        return values
+    # To the seven digits that single precision holds, or 99.9 would become 99.90000153.
+    scale = 10 ** (
+        6 - np.floor(np.log10(np.abs(values), where=np.isfinite(values) & (values != 0), out=np.zeros(len(values))))
+    )
+    return np.asarray((values * scale).round() / scale)
+
+
+def _all_plain(cells: "pd.Series[str]", points_are_decimal: bool) -> NDArray[np.float64] | None:
+    """Arrow reads a column of nothing but plain numbers and empty cells in one step."""
+    if not cells[:: 1 + len(cells) // _EVIDENCE_ROWS].str.fullmatch(f"({_PLAIN})?").all():
+        return None
+    if not points_are_decimal and cells.str.contains(r"\.\d{3}$").any():
+        return None
+    values, start = np.empty(len(cells)), 0
+    try:
+        for chunk in pa.chunked_array(cells).chunks:
+            values[start : (start := start + len(chunk))] = pc.if_else(pc.equal(chunk, ""), None, chunk).cast(
+                pa.float64()
+            )
+    except pa.ArrowInvalid:
+        return None
+    values[np.abs(values) >= 1e100] = np.inf
+    return values
+
+
 def _read_cell(text: str, units: Collection[str]) -> _Readings:
     match = _NUMBER_AND_UNIT.fullmatch(unicodedata.normalize("NFKC", text[:60]).replace("−", "-").strip())
     if not match or (match[2] and squash(match[2]) not in units):
@@ -131,7 +191,7 @@ def _read_cell(text: str, units: Collection[str]) -> _Readings:
 def _mark_in_use(table: Table, own_cells: "pd.Series[str]") -> str | None:
     """The one decimal mark that the column's unambiguous cells use, or failing that the table's."""
     marks = _marks_shown(own_cells[:_EVIDENCE_ROWS])
-    marks = marks or _marks_shown(pd.unique(table.cells.head(_EVIDENCE_ROWS).to_numpy().ravel()))
+    marks = marks or _marks_shown(pd.unique(table.cells.head(_EVIDENCE_ROWS).select_dtypes("str").to_numpy().ravel()))
     return marks.pop() if len(marks) == 1 else None
 
 
@@ -169,18 +229,26 @@ def sentinel_rows(values: NDArray[np.float64], judged_on: NDArray[np.bool_] | No
     return np.asarray(is_code & is_apart)
 
 
-def find_header_named(table: Table, wanted: str, other_names: list[str] | None = None) -> str:
-    headers = [*map(str, table.cells.columns), *(other_names or [])]
-    for matches in (
-        [header for header in headers if header == wanted],
-        [header for header in headers if squash(header) == squash(wanted)],
-        # The unit may have come from a row of its own.
-        [header for header in headers if squash(header.partition(" (")[0]) == squash(wanted)],
-    ):
-        if matches:
-            return matches[0]
-    listed = ", ".join(map(quote, table.cells.columns[:20])) + (", …" if table.cells.shape[1] > 20 else "")
-    raise TableError(f"There is no column {quote(wanted)}.{did_you_mean(wanted, headers)} The columns are {listed}.")
+def matching_header(headers: Collection[str], wanted: str) -> str | None:
+    """In any case or punctuation, and with or without a unit that came from a row of its own."""
+    if wanted in headers:
+        return wanted
+    name = squash(wanted)
+    close = [own for own in headers if squash(own) == name] + [
+        own for own in headers if squash(own.partition(" (")[0]) == name
+    ]
+    return close[0] if close and name else None
+
+
+def find_header_named(table: Table, wanted: str, other_names: Iterable[str] = ()) -> str:
+    if (header := matching_header([*table.cells.columns, *other_names], wanted)) is None:
+        raise no_such_column(wanted, list(table.cells.columns))
+    return header
+
+
+def no_such_column(wanted: str, headers: list[str]) -> TableError:
+    listed = ", ".join(map(quote, headers[:20])) + (", …" if len(headers) > 20 else "")
+    return TableError(f"There is no column {quote(wanted)}.{did_you_mean(wanted, headers)} The columns are {listed}.")
 
 
 def column_numbers(
@@ -192,11 +260,12 @@ def column_numbers(
     judged_on: NDArray[np.bool_] | None = None,
 ) -> NDArray[np.float64] | None:
     """None for a column that is mostly text. Codes for no reading become NaN."""
-    if squash(table.cells[header].iloc[0]) in _TRUTH:
+    if squash(str(table.cells[header].iloc[0])) in _TRUTH:
         truth = table.cells[header].str.strip().str.lower().map(_TRUTH).to_numpy(float)
         if np.mean(~np.isnan(truth)) > 0.5:
             return np.asarray(truth, float)
-    filled = table.cells[~is_missing(table.cells[header])] if len(table) < _SAMPLE_ROWS else table.cells
+    own = table.cells[[header]]
+    filled = own[~is_missing(own[header])] if len(table) < _SAMPLE_ROWS else own
     sample = replace(table, cells=filled[:: 1 + len(filled) // _SAMPLE_ROWS])
     values, unreadable = read_numbers(sample, header, "point", units)
     if unreadable.sum() > np.isfinite(values).sum():

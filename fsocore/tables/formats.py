@@ -17,24 +17,25 @@ from numpy import bool_
 from numpy.typing import NDArray
 from python_calamine import CalamineSheet, CalamineWorkbook
 
-from fsocore.core.errors import TableError, quote
+from fsocore.core.errors import NoTableError, TableError, quote
 from fsocore.core.quantities import squash
 from fsocore.tables.files import decode
-from fsocore.tables.limits import check_bytes, check_shape
+from fsocore.tables.limits import check_bytes, check_columns, check_line_lengths, check_shape, line_ends
+from fsocore.tables.unpack import SEPARATORS, ZIP
 
-SEARCH_ROWS = 60
+SEARCH_ROWS = 150
 KnowsHeader = Callable[[str], bool]
 _NUMBER_START = re.compile(r"\s*[-+−]?[.,]?\d")
 
-_SEPARATORS = ",;\t|"
 _HEAD_CHARS = 120_000  # under the csv module's limit for one cell
 # A row runs on only through a short quoted cell, so that a stray quote in a title cannot swallow the header.
 _HEAD_ROW = re.compile(r"""(?:(?<![^\r\n,;\t|])"[^"]{0,120}"|[^\r\n])*+(?:\r\n?|\n|$)""")
-_BLOCK_BYTES = 1 << 24
+_BLOCK_BYTES = 1 << 22
+_SHEET_EXTENT = re.compile(rb'<dimension ref="(?:\w+:)?([A-Z]+\d+)"')
 
 
 class Grid(NamedTuple):
-    """Text cells, empty rows included. `points_are_decimal` where 1.500 cannot mean 1500."""
+    """The cells, empty rows included. `points_are_decimal` where 1.500 cannot mean 1500."""
 
     cells: pa.Table
     first_line: int
@@ -53,12 +54,13 @@ class Header(NamedTuple):
 def find_header(rows: Sequence[Sequence[str]], knows: KnowsHeader) -> Header:
     """The row with the most known names, joined to a row of units beneath it if there is one."""
     best = Header((0, 0, 0, 0), [], 0)
+    check_columns(max(map(len, rows), default=0))
     for index, row in enumerate(rows[:SEARCH_ROWS]):
+        # Once a header is in hand, a data row that happens to say "rain" must not displace it.
+        if best.fit[0] and any(map(_NUMBER_START.match, row)):
+            continue
         names = [" ".join(cell.split()) for cell in row]
         below = [cells for cells in rows[index + 1 : index + 20] if any(cell.strip() for cell in cells)]
-        # Once a header is in hand, a data row that happens to say "rain" must not displace it.
-        if best.fit[0] and any(map(_NUMBER_START.match, names)):
-            continue
         fit = (
             sum(map(knows, filter(None, names))),
             sum(bool(name) and not _NUMBER_START.match(name) for name in names),
@@ -99,21 +101,22 @@ def unique_names(names: list[str]) -> list[str]:
 
 
 def read_delimited(data: bytes, knows: KnowsHeader) -> Grid:
+    check_line_lengths(data)
     text = decode(data)
     head = [row[0] for row in islice(_HEAD_ROW.finditer(text, 0, _HEAD_CHARS), SEARCH_ROWS + 20)]
-    headers = {sep: find_header([split_row(line, sep) for line in head], knows) for sep in _SEPARATORS}
+    headers = {sep: find_header([split_row(line, sep) for line in head], knows) for sep in SEPARATORS}
     separator = max(headers, key=lambda sep: headers[sep].fit)
     header = headers[separator]
-    text = text[sum(map(len, head[: header.end])) :]
-    body = text.encode()
+    body = text[sum(map(len, head[: header.end])) :]
     del text
-    width = len(header.names)
-    line_ends = max(body.count(b"\n"), body.count(b"\r"))
-    check_shape(line_ends, width)
-    if not body or body.isspace():
-        raise TableError("It has no rows of data.")
+    body_bytes, is_blank = body.encode(), not body or body.isspace()
+    del body
+    width, line_count = len(header.names), line_ends(body_bytes)
+    check_shape(line_count, width)
+    if is_blank:
+        raise NoTableError("It has no rows of data.")
     if not width:
-        raise TableError("It has no header. Put a row of column names above the data.")
+        raise NoTableError("It has no header. Put a row of column names above the data.")
 
     uneven: dict[int, str] = {}
 
@@ -122,19 +125,22 @@ def read_delimited(data: bytes, knows: KnowsHeader) -> Grid:
         return "skip"
 
     names = list(map(str, range(width)))
-    cells = pa.csv.read_csv(
-        pa.BufferReader(body),
-        # One thread, because only then does Arrow number the rows that it sets aside.
-        pa.csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK_BYTES),
-        pa.csv.ParseOptions(
-            delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
-        ),
-        pa.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
-    )
+    try:
+        cells = pa.csv.read_csv(
+            pa.BufferReader(body_bytes),
+            # One thread, because only then does Arrow number the rows that it sets aside.
+            pa.csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK_BYTES),
+            pa.csv.ParseOptions(
+                delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
+            ),
+            pa.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+        )
+    except pa.ArrowInvalid as error:  # Every line is short, so only a quoted cell can have outgrown a block.
+        raise TableError('One of its lines opens a quote (") that it does not close. Remove it.') from error
     has_extra_cells = np.zeros(len(cells) + len(uneven), bool)
     if uneven:
         cells = _put_back(cells, uneven, separator, has_extra_cells)
-    if line_ends + (not body.endswith((b"\n", b"\r"))) > len(cells):
+    if line_count + (not body_bytes.endswith((b"\n", b"\r"))) > len(cells):
         _refuse_open_quote(cells, separator, header.end + 1)
     return Grid(cells.rename_columns(header.names), header.end + 1, has_extra_cells, separator == ",")
 
@@ -182,7 +188,7 @@ def read_workbook(data: bytes, knows: KnowsHeader) -> Grid:
         )
     rows = sheets[best].to_python(skip_empty_area=False)[header.end :]
     if not header.names or not rows:
-        raise TableError("It has no rows of data.")
+        raise NoTableError("It has no rows of data.")
     columns = [pa.array(list(map(_text, column)), pa.large_string()) for column in zip(*rows, strict=True)]
     return Grid(pa.table(columns, names=header.names), header.end + 1, points_are_decimal=False)
 
@@ -194,14 +200,12 @@ def workbook_lines(data: bytes, count: int | None = None) -> list[str]:
 
 
 def _sheets(data: bytes) -> dict[str, CalamineSheet]:
-    if zipfile.is_zipfile(io.BytesIO(data)):
-        archive = zipfile.ZipFile(io.BytesIO(data))
-        if not {"[Content_Types].xml", "mimetype", "xl/workbook.xml"} & set(archive.namelist()):
-            raise TableError("It is a zip archive. Unzip it, and give the files inside.")
+    archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(ZIP) else None
+    if archive:
         check_bytes(sum(member.file_size for member in archive.infolist()))
-    workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
-    sheets = {name: workbook.get_sheet_by_name(name, load_merged_cells=False) for name in workbook.sheet_names}
-    for sheet in sheets.values():
+    workbook, sheets = CalamineWorkbook.from_filelike(io.BytesIO(data)), {}
+    for name in workbook.sheet_names:
+        sheet = sheets[name] = workbook.get_sheet_by_name(name, load_merged_cells=False)
         check_shape(sheet.total_height + 1, sheet.total_width + 1)
     return sheets
 

@@ -1,14 +1,13 @@
-"""The one table reader: CSV, TSV, xlsx, Parquet or a gzip of one, told apart by content."""
+"""The one table reader: CSV, TSV, xlsx or Parquet, also in a gzip or a zip, told apart by content."""
 
 import gzip
-import io
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -18,20 +17,23 @@ import pyarrow.parquet
 from numpy.typing import NDArray
 from python_calamine import CalamineError
 
-from fsocore.core.errors import TableError, quote
+from fsocore.core.errors import NoTableError, TableError, quote
 from fsocore.tables import limits
 from fsocore.tables.files import decode
 from fsocore.tables.formats import Grid, KnowsHeader, read_delimited, read_workbook, unique_names, workbook_lines
+from fsocore.tables.unpack import PARQUET, WORKBOOKS, members, unpacked
 
 Source: TypeAlias = str | Path | bytes | pd.DataFrame
 
-_GZIP, _PARQUET, _WORKBOOKS = b"\x1f\x8b", b"PAR1", (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _FIRST_BYTES, _FIRST_LINES = 1 << 16, 200
 
 
 @dataclass(frozen=True)
 class Table:
-    """Every cell as the text that was written, without empty rows. `lines` places each row in the file."""
+    """The cells as they were written, without empty rows. `lines` places each row in the file.
+
+    A column is text, unless it came from Parquet or a DataFrame as numbers or times.
+    """
 
     name: str
     cells: pd.DataFrame
@@ -49,38 +51,62 @@ def read_table(source: Source, knows_header: KnowsHeader = lambda _: False, name
     with reading(name):
         if isinstance(source, pd.DataFrame):
             return _tidy(name, _frame_grid(source))
-        return _tidy(name, _file_grid(unpacked(source), knows_header))
+        parts = members(name, unpacked(source))
+        return _stacked(name, [_tidy(own, _file_grid(data, knows_header)) for own, data in parts])
+
+
+def _stacked(name: str, parts: list[Table]) -> Table:
+    """The files of a zip, one below the other."""
+    first = parts[0]
+    if len(parts) == 1:
+        return replace(first, name=name)
+    for part in parts:
+        if not part.cells.dtypes.equals(first.cells.dtypes):
+            raise TableError(
+                f"{quote(first.name)} and {quote(part.name)} have different columns. Unzip it, and give one."
+            )
+    limits.check_shape(sum(map(len, parts)), first.cells.shape[1])
+    lines, has_extra_cells = (
+        np.concatenate([getattr(part, own) for part in parts]) for own in ("lines", "has_extra_cells")
+    )
+    cells = pd.concat([part.cells for part in parts], ignore_index=True)
+    return Table(name, cells, lines, has_extra_cells, first.points_are_decimal)
+
+
+def is_text(cells: "pd.Series[Any]") -> bool:
+    return cells.dtype.kind not in "fiuM"
+
+
+def text_of(cells: "pd.Series[Any]") -> "pd.Series[str]":
+    """For a column that is read as words or labels, whatever type its file gave it."""
+    if is_text(cells):
+        return cells
+    # Arrow writes numbers several times faster than pandas does, and 3.0 as 3.
+    column = pa.array(cells.astype("str") if cells.dtype.kind == "M" else cells, from_pandas=True)
+    return pd.Series(pc.fill_null(column.cast(pa.large_string()), ""), cells.index, "str", cells.name)
 
 
 def name_of(source: Source) -> str:
     return Path(source).name if isinstance(source, str | Path) else "table"
 
 
-def unpacked(source: str | Path | bytes) -> bytes:
-    if not isinstance(source, bytes):
-        limits.check_bytes(Path(source).stat().st_size)
-        source = Path(source).read_bytes()
-    if source.startswith(_GZIP):
-        source = gzip.GzipFile(fileobj=io.BytesIO(source)).read(limits.MAX_BYTES + 1)
-    limits.check_bytes(len(source))
-    return source
-
-
 def first_lines(data: bytes) -> list[str]:
     """Enough of an unpacked file to tell its format. A spreadsheet's cells are joined by tabs."""
-    if data.startswith(_PARQUET):
+    if data.startswith(PARQUET):
         return []
-    if data.startswith(_WORKBOOKS):
+    if data.startswith(WORKBOOKS):
         return workbook_lines(data, _FIRST_LINES)
     return decode(data[:_FIRST_BYTES]).splitlines()[:_FIRST_LINES]
 
 
 def read_lines(data: bytes) -> "pd.Series[str]":
     """Every line of an unpacked file that has no header, indexed by its number. Empty lines are left out."""
-    text = "\n".join(workbook_lines(data)) if data.startswith(_WORKBOOKS) else decode(data)
-    ending = "\n" if "\n" in text else "\r"
-    limits.check_shape(text.count(ending), 1)
-    split = pc.split_pattern(pa.array([text], pa.large_string()), ending).flatten()
+    if not data.startswith(WORKBOOKS):
+        limits.check_line_lengths(data)
+        limits.check_shape(limits.line_ends(data), 1)
+    text = "\n".join(workbook_lines(data)) if data.startswith(WORKBOOKS) else decode(data)
+    split = pc.split_pattern(pa.array([text], pa.large_string()), "\n" if "\n" in text else "\r").flatten()
+    del text
     lines = pd.Series(pc.utf8_rtrim(split, '\r\t ,;"'), index=pd.RangeIndex(1, len(split) + 1), dtype="str")
     return lines[lines != ""]
 
@@ -115,9 +141,9 @@ def reading(name: str) -> Iterator[None]:
 
 
 def _file_grid(data: bytes, knows_header: KnowsHeader) -> Grid:
-    if data.startswith(_WORKBOOKS):
+    if data.startswith(WORKBOOKS):
         return read_workbook(data, knows_header)
-    if not data.startswith(_PARQUET):
+    if not data.startswith(PARQUET):
         return read_delimited(data, knows_header)
     file = pa.parquet.ParquetFile(pa.BufferReader(data))
     limits.check_shape(file.metadata.num_rows, file.metadata.num_columns)
@@ -128,24 +154,31 @@ def _file_grid(data: bytes, knows_header: KnowsHeader) -> Grid:
 def _frame_grid(frame: pd.DataFrame) -> Grid:
     if any(frame.index.names) or isinstance(frame.index, pd.DatetimeIndex):
         frame = frame.reset_index(names=[name or "time" for name in frame.index.names], allow_duplicates=True)
-    columns = [pc.fill_null(_as_text(column), "") for _, column in frame.items()]
+    limits.check_shape(*frame.shape)
+    columns = [_typed(column) for _, column in frame.items()]
     return Grid(pa.table(columns, names=unique_names([str(name).strip() for name in frame.columns])), 1)
 
 
-def _as_text(column: "pd.Series[str]") -> pa.Array:
-    # Arrow writes numbers several times faster than pandas does.
-    is_number = pd.api.types.is_numeric_dtype(column)
-    return pa.array(column if is_number else column.astype("str"), from_pandas=True).cast(pa.large_string())
+def _typed(column: "pd.Series[Any]") -> pa.Array:
+    """Numbers and times stay so. Anything else becomes text."""
+    if is_text(column):
+        text = pa.array(column if column.dtype.kind == "b" else column.astype("str"), from_pandas=True)
+        return pc.fill_null(text.cast(pa.large_string()), "")
+    values = pa.array(column, from_pandas=True)
+    with suppress(pa.ArrowInvalid):  # Whole seconds are written out without a tail of zeros.
+        return values.cast(pa.timestamp("s", values.type.tz)) if column.dtype.kind == "M" else values
+    return values
 
 
 def _tidy(name: str, grid: Grid) -> Table:
     """Drop empty rows, and columns with neither a name nor a value."""
     empty = np.arange(len(grid.cells))
     for column in grid.cells.columns:
-        empty = empty[_is_blank(column if len(empty) == len(column) else column.take(empty))]
+        if len(empty):
+            empty = empty[_is_blank(column if len(empty) == len(column) else column.take(empty))]
     rows = np.delete(np.arange(len(grid.cells)), empty)
     if not len(rows):
-        raise TableError("It has no rows of data.")
+        raise NoTableError("It has no rows of data.")
     kept = [
         index
         for index, header in enumerate(grid.cells.column_names)
@@ -158,4 +191,6 @@ def _tidy(name: str, grid: Grid) -> Table:
 
 
 def _is_blank(column: pa.ChunkedArray) -> NDArray[np.bool_]:
-    return np.asarray(pc.equal(pc.utf8_trim_whitespace(column), ""), bool)
+    if column.type != pa.large_string():
+        return np.asarray(pc.is_null(column), bool)
+    return np.asarray(pc.or_(pc.equal(column, ""), pc.utf8_is_space(column)), bool)

@@ -4,7 +4,8 @@ import re
 import time
 import warnings
 from contextlib import suppress
-from typing import NamedTuple
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,10 +14,10 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from pandas.tseries.api import guess_datetime_format
 
-from fsocore.core.errors import QuestionError, quote
-from fsocore.core.quantities import DATE_ORDER, squash
+from fsocore.core.errors import QuestionError, TableError, quote
+from fsocore.core.quantities import DATE_ORDER, TIME_FORMAT_HELP, squash
 from fsocore.tables.columns import is_missing
-from fsocore.tables.read import Table
+from fsocore.tables.read import Table, is_text, text_of
 
 _DAY_S, _MOST_SLIPS = 86_400, 3
 _ZONE = r"(:\d\d(?:\.\d+)?)\s*(Z|UTC|GMT|(?:UTC|GMT)?[+-][01]\d(?::?[0-5]\d)?)$"
@@ -24,10 +25,13 @@ _YEAR_LAST = r"^(\d{1,2})[./-](\d{1,2})[./-](\d{4}|\d\d)\b"
 # Counts that stand for times: least and greatest value, unit and origin.
 _COUNTS = ((1e4, 8e4, "D", "1899-12-30"), (1e8, 1.9e9, "s", "unix"), (2.2e11, 4e12, "ms", "unix"))
 _BARE = r"(19|20)\d{10}"
+# Digits with little or nothing between them, down to the hour, the minute, the second or the microsecond.
+_PACKED = r"^((?:19|20)\d\d)(0[1-9]|1[0-2])([0-3]\d)[_ T-]?([0-2]\d)"
+_PACKED_FORMS = ((r"([0-5]\d)([0-5]\d)(?:[_.]\d+)?", r"\5:\6"), (r"([0-5]\d)", r"\5:00"), ("", "00:00"))
 _MAX_SPELLINGS = 6
 
 _TIME_NAME = re.compile(
-    r"(local|utc|unix)?(date|time|valid$|unix|epoch|elapsed|datum|zeit|fecha|messdatum|yyyymm|aaaamm)"
+    r"(local|utc|unix)?(date|time|valid$|unix|epoch|elapsed|datum|zeit|fecha|messdatum|yyyymm|aaaamm|itdatetime|createdate)"
 )
 _CLOCK = r"(\d{1,2})(?::(\d\d)(:\d\d(?:\.\d+)?)?|\.(\d\d)\.(\d\d))(\s*[aApP][mM])?"
 _NUMBER = r"[-+]?\d*[.,]?\d*([eE][-+]?\d+)?"
@@ -40,14 +44,24 @@ _SAMPLE_ROWS = 200
 _LIKELY_YEARS = (1975, 2060)
 
 
-def read_times(cells: "pd.Series[str]", date_order: str | None = None) -> "pd.Series[pd.Timestamp]":
+def read_times(
+    cells: "pd.Series[Any]", date_order: str | None = None, time_format: str | None = None
+) -> "pd.Series[pd.Timestamp]":
     """Clock times as written, without their zones; NaT where a cell is not a date."""
-    texts = cells.str.strip()
+    if cells.dtype.kind == "M":
+        return pd.Series(cells.dt.tz_localize(None).dt.as_unit("us"))
+    if time_format:
+        return _by_format(text_of(cells).str.strip(), time_format)
+    if (times := _all_iso(texts := text_of(cells))) is not None:
+        return times
+    texts = texts.str.strip()
     if _has_zones(texts):
         texts = texts.str.replace(_ZONE, r"\1", regex=True)
     if (times := _all_iso(texts)) is not None:
         return times
-    texts = texts.str.replace(r"^((?:19|20)\d\d)(0[1-9]|1[0-2])([0-3]\d)([0-2]\d)$", r"\1-\2-\3 \4:00", regex=True)
+    if texts.str.match(_PACKED).any():
+        for rest, clock in _PACKED_FORMS:
+            texts = texts.str.replace(f"{_PACKED}{rest}Z?$", rf"\1-\2-\3 \4:{clock}", regex=True)
     if texts.str.contains("[A-SU-Za-z]").any():
         # A zone's abbreviation can mean several zones, so the clock is kept as written.
         texts = (
@@ -78,11 +92,29 @@ def read_times(cells: "pd.Series[str]", date_order: str | None = None) -> "pd.Se
     return times.mask(ends_day, times + pd.Timedelta(days=1))
 
 
-def read_offsets(cells: "pd.Series[str]") -> "pd.Series[pd.Timedelta] | None":
+def _by_format(texts: "pd.Series[str]", time_format: str) -> "pd.Series[pd.Timestamp]":
+    """A time with a zone becomes UTC."""
+
+    def parsed(form: str) -> "pd.Series[pd.Timestamp]":
+        return pd.to_datetime(texts, format=form, errors="coerce", utc=True).dt.tz_localize(None).dt.as_unit("us")
+
+    try:
+        times = parsed(time_format)
+        if "%H" in time_format and times.isna().any():
+            times = times.fillna(parsed(time_format.replace("%H", "24")) + pd.Timedelta(days=1))
+    except (ValueError, re.error) as error:
+        raise TableError(f"The time format {quote(time_format)} cannot be used. {TIME_FORMAT_HELP}") from error
+    return times
+
+
+def read_offsets(cells: "pd.Series[Any]") -> "pd.Series[pd.Timedelta] | None":
     """How far ahead of UTC each time says it is, NaT where it does not say; None if the column has no zones."""
-    if not _has_zones(texts := cells.str.strip()):
+    if not is_text(cells):
+        is_zoned = isinstance(cells.dtype, pd.DatetimeTZDtype)
+        return cells.dt.tz_localize(None) - cells.dt.tz_convert(None) if is_zoned else None
+    if not _has_zones(cells):
         return None
-    codes, zones = pd.factorize(texts.str.replace(f"^.*?{_ZONE}|^.*$", r"\2", regex=True))
+    codes, zones = pd.factorize(cells.str.strip().str.replace(f"^.*?{_ZONE}|^.*$", r"\2", regex=True))
     offsets = [
         pd.Timestamp(f"2000-01-01T00:00{zone.lstrip('UTCGM') or 'Z'}").utcoffset() if zone else None for zone in zones
     ]
@@ -102,7 +134,7 @@ def _all_iso(texts: "pd.Series[str]") -> "pd.Series[pd.Timestamp] | None":
 
 
 def _has_zones(texts: "pd.Series[str]") -> bool:
-    return any(map(re.compile(_ZONE).search, texts[:: 1 + len(texts) // 100]))
+    return any(map(re.compile(_ZONE).search, texts[:: 1 + len(texts) // 100].str.strip()))
 
 
 def _first_spelling(texts: "pd.Series[str]") -> str | None:
@@ -157,6 +189,23 @@ class FoundTimes(NamedTuple):
     headers: list[str]
 
 
+def named_times(
+    table: Table, headers: list[str], date_order: str | None = None, time_format: str | None = None
+) -> FoundTimes:
+    """From the columns that the user has named: one, or such as a date and a clock."""
+    first, *others = (table.cells[header] for header in headers)
+    found = find_times(replace(table, cells=table.cells[headers]), date_order) if others and not time_format else None
+    if found is None or len(found.headers) < len(headers):
+        for cells in others:
+            first = text_of(first).str.strip() + " " + text_of(cells).str.strip()
+        found = FoundTimes(read_times(first, date_order, time_format), headers)
+    if found.times.isna().all():
+        example, reading = "".join(_sample(first)[:1]), f" with the format {quote(time_format)}" if time_format else ""
+        doubt = f"{quote(example)} in {quote(headers[0])} cannot be read as a date and time{reading}"
+        raise QuestionError(f"{doubt}. {TIME_FORMAT_HELP[:-1]}", "time_format")
+    return found
+
+
 def find_times(table: Table, date_order: str | None = None) -> FoundTimes | None:
     samples = {str(header): _sample(cells) for header, cells in table.cells.items()}
     part_headers = {_PART_OF_NAME[_bare(header)]: header for header in samples if _bare(header) in _PART_OF_NAME}
@@ -205,7 +254,7 @@ def _is_time_name(header: str) -> bool:
 
 
 def _sample(cells: "pd.Series[str]") -> "pd.Series[str]":
-    spread = cells[:: 1 + len(cells) // _SAMPLE_ROWS]
+    spread = text_of(cells[:: 1 + len(cells) // _SAMPLE_ROWS])
     return spread[~is_missing(spread)].str.strip()
 
 
@@ -236,7 +285,7 @@ def _with_clock(
                 clock = clock + " " + table.cells[half].str.strip()
             return FoundTimes(dates + (read_times("2000-01-01 " + clock) - pd.Timestamp("2000")), [*used, header])
     for header in (header for header in samples if header not in used and _bare(header) in ("time", "hhmm", "hrmn")):
-        hours, minutes = divmod(pd.to_numeric(table.cells[header].str.rstrip("Zz"), errors="coerce"), 100)
+        hours, minutes = divmod(pd.to_numeric(text_of(table.cells[header]).str.rstrip("Zz"), errors="coerce"), 100)
         if 1 <= hours.max() <= 24 and minutes.max() < 60:
             return FoundTimes(dates + pd.to_timedelta(60 * hours + minutes, "min"), [*used, header])
     if header := part_headers.get("hour", ""):

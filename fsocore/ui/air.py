@@ -5,15 +5,16 @@ from functools import cache, partial
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from fsocore.core import numbers
-from fsocore.core.errors import FsoError, QuestionError
+from fsocore.core.errors import ColumnQuestionError, FsoError, QuestionError
 from fsocore.core.extras import how_to_get, is_installed
 from fsocore.core.quantities import HORIZON, REPEATS
 from fsocore.jobs.workers import worker_count
 from fsocore.operations.air.hourly import Hourly, kind_of, particles_of
 from fsocore.operations.air.margins import margins_of
-from fsocore.operations.air.reading import air_table, read_hourly
+from fsocore.operations.air.reading import Sensors, hourly_of, read_sensors
 from fsocore.operations.air.settings import BUDGET, BUDGETS, LSTMS, AirSettings, estimated_s
 from fsocore.operations.air.study import AIR_EVALUATION, AirOutlook, AirRequest, AirStudy
 from fsocore.present.air import (
@@ -30,8 +31,9 @@ from fsocore.present.air import (
 )
 from fsocore.present.charts.air import convergence_chart, copula_charts, outlook_charts, source_charts
 from fsocore.present.report import SKILL_HELP, Block, Charts, Figure, Sheet, SmallPrint
-from fsocore.tables.read import Table
+from fsocore.tables.importing import Answers
 from fsocore.ui import controls, jobs, state
+from fsocore.ui.importing import Files, Upload, import_step, uploader
 from fsocore.ui.report import (
     chart_grid,
     escape,
@@ -51,7 +53,6 @@ _SETS = {
     "Every optimiser, with and without separation": tuple(LSTMS),
 }
 _BUDGETS = {"quick": "Quick", "paper": "The paper's"}
-_OPTIONS = {"ug-m3": "µg/m³", "mg-m3": "mg/m³"}
 # Our model at every horizon, and the sources.
 _USUAL_S, _HOUR_S = 15, 0.0012
 
@@ -148,54 +149,54 @@ def _optimisers(manifest: dict[str, Any]) -> None:
         _table(chosen, "settings")
 
 
-def upload_panel() -> None:
+def upload_panel(body: DeltaGenerator) -> None:
+    """The import step is shown in `body`, where there is room for it."""
+
+    def take(files: Files) -> None:
+        settings = "time_format", "date_order", "decimal"
+        st.session_state.air_upload = Upload(files, _read, settings) if files else None
+
     with st.expander(_TITLE, key=f"open:{_TITLE}", on_change="rerun"):
-        file = st.file_uploader("An hourly table: CSV, xlsx or Parquet", key="air_file")
-        if file is None:
+        uploader(
+            "air_file", "An hourly table", take, "CSV, xlsx or Parquet, also in a gzip or a zip.", is_one_file=True
+        )
+        upload: Upload[Sensors] | None = st.session_state.get("air_upload")
+        if upload is None:
             st.caption("It needs a time and at least three weeks of readings. It stays on this machine.")
             return
-        try:
-            table = remembered("air_table", file.file_id, lambda: air_table(file.getvalue(), name=file.name))
-            if read := _read(table, file.file_id):
-                _search_form(*read)
-        except FsoError as error:
-            st.error(escape(str(error)))
+        with st.spinner("Reading…"):
+            hourly = _hourly(upload, sensors) if (sensors := upload.result) else None
+        if controls.is_open(_TITLE):
+            with body:
+                import_step(upload, doubt=hourly if isinstance(hourly, FsoError) else None)
+        if isinstance(hourly, Hourly):
+            _search_form(hourly)
 
 
-def _read(table: Table, file_id: str) -> tuple[Hourly, str | None] | None:
-    """Whatever the reader has to ask, the target included, becomes a box."""
-    answers: dict[str, Any] = {"target": None}
-    while True:
-        reading = {key: value for key, value in answers.items() if key != "unit"}
-        step = remembered(
-            f"air_step_{sum(map(bool, answers.values()))}",
-            (file_id, dict(answers)),
-            partial(_try, table, reading, answers.get("unit")),
-        )
-        if isinstance(step, Hourly):
-            return step, answers.get("unit")
-        is_target = step.setting == "target"
-        answers[step.setting] = st.selectbox(
-            "Column to forecast" if is_target else escape(step.doubt),
-            step.options,
-            next((at for at, name in enumerate(step.options) if is_target and kind_of(name)), None),
-            lambda option: _OPTIONS.get(option, option),
-            key=f"air:{file_id}:{step.setting}",
-        )
-        if answers[step.setting] is None:
-            return None
+def _read(files: Files, answers: Answers) -> Sensors:
+    [(name, data)] = files.items()
+    return read_sensors(data, answers, name=name)
 
 
-def _try(table: Table, reading: dict[str, Any], unit: str | None) -> Hourly | QuestionError:
+def _hourly(upload: Upload[Sensors], sensors: Sensors) -> Hourly | FsoError | None:
+    first = next((at for at, name in enumerate(sensors.names.values()) if kind_of(name)), None)
+    target = st.selectbox(
+        "Column to forecast", list(sensors.names), first, key=f"air_target:{upload.id}", persist_state="session"
+    )
+    return None if target is None else remembered("air_hourly", (sensors, target), partial(_attempt, sensors, target))
+
+
+def _attempt(sensors: Sensors, target: str) -> Hourly | FsoError:
     try:
-        hourly = read_hourly(table, **reading)
-        particles_of(hourly, unit)
+        particles_of(hourly := hourly_of(sensors, target), None)
     except QuestionError as question:
-        return question
+        return ColumnQuestionError(question.doubt, target, ["dust_ug_m3", "dust_mg_m3"])
+    except FsoError as error:
+        return error.with_traceback(None)
     return hourly
 
 
-def _search_form(hourly: Hourly, unit: str | None) -> None:
+def _search_form(hourly: Hourly) -> None:
     horizon_h = st.slider("Score the forecasts this far ahead", int(HORIZON.low), int(HORIZON.high), 6, format="%d h")
     lstms, budget, repeats = _SETS[st.selectbox("The paper's LSTMs", list(_SETS))], None, 1
     if lstms and not is_installed("keras"):
@@ -211,7 +212,7 @@ def _search_form(hourly: Hourly, unit: str | None) -> None:
             help=BUDGET.help,
         )
         repeats = st.number_input(REPEATS.label, int(REPEATS.low), int(REPEATS.high), help=REPEATS.help)
-    settings = AirSettings(horizon_h, lstms, budget or "quick", repeats, full=True, unit=unit)
+    settings = AirSettings(horizon_h, lstms, budget or "quick", repeats, full=True)
     seconds = estimated_s(lstms, BUDGETS[settings.budget], len(hourly), repeats, worker_count())
     minutes = (seconds + _USUAL_S + _HOUR_S * min(len(hourly), 60_000)) / 60
     about = f"{minutes / 60:.1f} hours" if minutes > 90 else f"{max(round(minutes), 1)} min"

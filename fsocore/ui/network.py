@@ -23,6 +23,7 @@ from fsocore.present.network import (
     NO_PAIRS,
     fixes,
     importance,
+    left_out,
     link_budgets,
     link_figures,
     link_reason,
@@ -48,7 +49,7 @@ from fsocore.weather import sites
 _EXPORTS = {".xlsx": "Workbook (xlsx)", ".csv": "Links (CSV)", ".kml": "KML", ".geojson": "GeoJSON"}
 _LISTED_AS_TEXT = 12
 
-_USUAL = {*COLUMNS[: COLUMNS.index("radio_ghz") + 1]} - {"fov_deg"}
+_USUAL = {*COLUMNS[: COLUMNS.index("radio_ghz") + 1]} - {"fov_deg", "a_altitude_m", "b_altitude_m"}
 
 
 def judged() -> NetworkResult | None:
@@ -63,6 +64,9 @@ def judged() -> NetworkResult | None:
     if len(problems) > _LISTED_AS_TEXT:
         st.dataframe(pd.DataFrame({f"All {len(problems):,} problems": problems}), hide_index=True)
     with st.container(horizontal=True, vertical_alignment="center"):
+        if isinstance(outcome, NetworkError) and outcome.can_skip:
+            skip = partial(network_sources.change, skips_bad_rows=True)
+            st.button("Leave these rows out", type="primary", on_click=skip, help="They stay listed in every result.")
         st.caption("Mend them in the grid below, or add the missing weather in the sidebar.", width="stretch")
         st.download_button("Save as it is", partial(project_bytes, project, {}), "network.fsonet", on_click="ignore")
     return None
@@ -78,6 +82,9 @@ def _attempt(project: Project) -> NetworkResult | FsoError:
 def show(network: NetworkResult, downloads: DeltaGenerator) -> None:
     report = remembered("network_report", network, partial(network_report, network))
     show_lead(report)
+    with st.container():
+        if network.left_out:
+            controls.folded(st.expander, "Rows that are left out", lambda: _grid(_frame(left_out(network))))
     _map_and_link(network)
     _tables(network, report)
     with downloads:
@@ -251,5 +258,5 @@ def _rows(edited: pd.DataFrame, first_rows: dict[int, Row]) -> tuple[Row, ...]:
         if first and first.cells == cells:
             rows.append(first)
         elif cells:
-            rows.append(Row(first.number if first else (added := added + 1), cells))
+            rows.append(first._replace(cells=cells, fault="") if first else Row(added := added + 1, cells))
     return tuple(rows)

@@ -7,23 +7,24 @@ from typing import Any
 
 import streamlit as st
 
-from fsocore.core.errors import FsoError, QuestionError
 from fsocore.core.quantities import RAIN_PEAKS
 from fsocore.link.equipment import PRESET_LABELS, matching_preset
-from fsocore.planning.network.files import project_from_bytes
+from fsocore.planning.network.columns import SITE_FORMATS
+from fsocore.planning.network.files import project_from
 from fsocore.planning.network.project import EXAMPLES, Project, Row, example
-from fsocore.tables import limits
+from fsocore.planning.network.tables import HalfANetworkError
 from fsocore.ui import controls, state
 from fsocore.ui.availability import target_select
+from fsocore.ui.importing import Files, Upload, empty_uploader, import_step, uploader
 from fsocore.ui.report import escape
+from fsocore.ui.site_panel import weather_upload
 from fsocore.ui.weather_panel import models_panel
-from fsocore.weather.archives.read import read_record
+from fsocore.weather import sites
 from fsocore.weather.record import Record
 
 _EMPTY = "empty"
 _STARTS = EXAMPLES | {_EMPTY: "One link, to fill in"}
 _PROFILES_LISTED = 10
-_UPLOAD_MB = limits.MAX_BYTES // 10**6
 
 
 def project() -> Project:
@@ -43,10 +44,9 @@ def change(**values: Any) -> None:
 
 
 def _open(opened: Project, start: str | None = None) -> None:
-    uploaded, is_own = st.session_state.get("network_weather", {}), st.session_state.get("network_start", "") is None
-    if is_own:
+    if st.session_state.get("network_start", "") is None:
         st.session_state.replaced_project = st.session_state.project
-    st.session_state.project = replace(opened, records={**uploaded, **opened.records})
+    st.session_state.project = replace(opened, records={**_added_weather(), **opened.records})
     st.session_state.network_start, st.session_state.networks_opened = (
         start,
         st.session_state.get("networks_opened", 0) + 1,
@@ -57,46 +57,72 @@ def _open(opened: Project, start: str | None = None) -> None:
 
 def _start(name: str | None) -> None:
     if name:
+        st.session_state.pop("links_upload", None)
         _open(
             Project("My network", (Row(1, {"name": "Link 1", "length_km": "1"}),)) if name == _EMPTY else example(name),
             name,
         )
 
 
-def _upload_links() -> None:
-    if file := st.session_state.network_upload:
-        opened = project_from_bytes(file.getvalue(), file.name)
-        _open(opened)
-        if file.name.lower().endswith(".fsonet"):
-            state.update(visibility_kind=opened.visibility_kind, **vars(opened.models))
-            state.apply(lambda current: replace(current, link=opened.link))
+def _go_back(replaced: Project) -> None:
+    st.session_state.pop("links_upload", None)
+    _open(replaced)
 
 
-def _upload_weather() -> None:
+def _take_links(files: Files) -> None:
+    """A table of sites and a table of links may come one after the other."""
+    earlier: Upload[Project] | None = st.session_state.get("links_upload")
+    upload = Upload(files, project_from, ["decimal"])
+    if earlier and isinstance(half := upload.outcome, HalfANetworkError):
+        have = {step.file for step in earlier.imports if (step.format in SITE_FORMATS) == (half.lacks == "sites")}
+        if kept := {name: data for name, data in earlier.files.items() if name in have}:
+            upload = Upload(kept | files, project_from, upload.settings, earlier.given)
+    st.session_state.links_upload = upload
+    empty_uploader("network_links")
+
+
+def _take_weather(files: Files) -> None:
     """The uploader is emptied each time, and the records stay until they are removed."""
-    files = st.session_state[_weather_key()]
-    read = {file.name: _read(file.name, file.getvalue()) for file in files}
-    st.session_state.network_weather = st.session_state.get("network_weather", {}) | read
-    st.session_state.weather_uploads = st.session_state.get("weather_uploads", 0) + 1
-    change(records={**project().records, **read})
+    _weather_uploads().update({name: weather_upload({name: data}) for name, data in files.items()})
+    empty_uploader("network_weather")
 
 
-def _weather_key() -> str:
-    return f"network_weather-{st.session_state.get('weather_uploads', 0)}"
+def _weather_uploads() -> dict[str, Upload[Record]]:
+    uploads: dict[str, Upload[Record]] = st.session_state.setdefault("weather_uploads", {})
+    return uploads
 
 
-def _read(name: str, data: bytes) -> Record | str:
-    try:
-        return read_record({name: data})
-    except QuestionError as error:
-        return f"{error.doubt}: settle that on the Availability page, and keep the record as a site."
-    except FsoError as error:
-        return str(error)
+def _added_weather() -> dict[str, Record]:
+    return {name: record for name, upload in _weather_uploads().items() if (record := upload.result)}
+
+
+def _add_site(name: str | None) -> None:
+    if name:
+        change(records={**project().records, name: sites.open_site(name)})
 
 
 def _remove(name: str) -> None:
-    st.session_state.get("network_weather", {}).pop(name, None)
+    _weather_uploads().pop(name, None)
     change(records={own: record for own, record in project().records.items() if own != name})
+
+
+def import_steps() -> bool:
+    """Whether the links are ready. While their file waits for an answer, no other network is shown in its place."""
+    project()
+    upload: Upload[Project] | None = st.session_state.get("links_upload")
+    opened = import_step(upload, "How the links are read") if upload else None
+    if upload and opened and opened is not st.session_state.get("opened_upload"):
+        st.session_state.opened_upload = opened
+        _open(opened)
+        if not upload.imports:  # A saved project brings its own settings.
+            state.update(visibility_kind=opened.visibility_kind, **vars(opened.models))
+            state.apply(lambda current: replace(current, link=opened.link))
+    for name, weather in _weather_uploads().items():
+        import_step(weather, escape(f"How {name} is read"))
+    others = {name: own for name, own in project().records.items() if name not in _weather_uploads()}
+    if (records := others | _added_weather()) != project().records:
+        change(records=records)
+    return not upload or upload.result is not None
 
 
 def source_panel() -> None:
@@ -110,28 +136,24 @@ def source_panel() -> None:
         **controls.bound("network_start", start, _start),
     )
     if replaced := st.session_state.get("replaced_project"):
-        st.button(escape(f"Back to your {replaced.name}"), on_click=_open, args=[replaced])
-    st.file_uploader(
-        "Open links, or a saved project",
-        key="network_upload",
-        on_change=state.attempt,
-        args=[_upload_links],
-        max_upload_size=_UPLOAD_MB,
-        help="A table with name, a_lat, a_lon, b_lat, b_lon (or length_km) and weather; lines in KML, KMZ or GeoJSON; "
-        "or a .fsonet project.",
+        st.button(escape(f"Back to your {replaced.name}"), on_click=_go_back, args=[replaced])
+    uploader(
+        "network_links",
+        "Open links, sites or a saved project",
+        _take_links,
+        "A table of links with their coordinates or length; a table of sites with a table of from and to; lines and "
+        "pins in KML, KMZ or GeoJSON; or a .fsonet project.",
     )
-    st.file_uploader(
-        "Add weather files",
-        accept_multiple_files=True,
-        key=_weather_key(),
-        on_change=_upload_weather,
-        max_upload_size=_UPLOAD_MB,
-        help="One station in each. A link takes the file that it names, or else your nearest within 100 km.",
+    about = "One station in each. A link takes the file that it names, or else your nearest within 100 km."
+    uploader("network_weather", "Add weather files", _take_weather, about)
+    built_in = [code for code in sites.NEW_YORK if code not in current.records]
+    add = controls.bound(f"built_in_weather:{built_in}", None, _add_site)
+    about = "Links within 100 km that name no weather then use it, as they do the sites that you have kept."
+    st.selectbox(
+        "Add built-in weather", built_in, None, sites.BUILT_IN.__getitem__, help=about, placeholder="Choose", **add
     )
-    for name, record in current.records.items():
-        _removable(
-            escape(name) if isinstance(record, Record) else f":red[{escape(record)}]", name, partial(_remove, name)
-        )
+    for name in dict.fromkeys([*current.records, *_weather_uploads()]):
+        _removable(escape(name), name, partial(_remove, name))
     for name in list(current.profiles)[:_PROFILES_LISTED]:
         rest = {own: profile for own, profile in current.profiles.items() if own != name}
         _removable(escape(f"Profile of {name}"), f"profile of {name}", partial(change, profiles=rest))

@@ -36,10 +36,11 @@ _STYLE = """<style>
 
 
 def main() -> None:
-    from fsocore.ui import state  # Not needed to start listening.
+    from fsocore.ui import sessions, state  # Not needed to start listening.
 
     st.set_page_config("FSO Link Planner", layout="wide", initial_sidebar_state=340)
     st.html(_STYLE)
+    sessions.watch()
     pages = {
         group: [st.Page(state.page_file(name), title=title, default=name == "planner") for name, title in own.items()]
         for group, own in PAGES.items()

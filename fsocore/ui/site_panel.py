@@ -1,47 +1,35 @@
 """Choosing the session's weather record: a site, uploaded archives or an airport's download, and one report of it."""
 
-from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from fsocore.core.errors import FsoError, QuestionError, SiteError
-from fsocore.core.quantities import DATE_ORDER, DECIMAL, VISIBILITY_UNIT, YEARS
+from fsocore.core.errors import FsoError, SiteError
+from fsocore.core.quantities import YEARS
 from fsocore.jobs.run import Run
 from fsocore.planning.whatif.scenario import Scenario
-from fsocore.tables import limits
-from fsocore.tables.read import first_lines, reading, unpacked
 from fsocore.ui import controls, jobs, state
+from fsocore.ui.importing import Files, Upload, empty_uploader, import_step, uploader
 from fsocore.ui.report import (
     escape,
 )
-from fsocore.ui.state import forget, remembered
+from fsocore.ui.state import remembered
 from fsocore.weather import download, sites
 from fsocore.weather.airports import Airport, airports_near, nearest_airports
-from fsocore.weather.archives.layout import time_zones
-from fsocore.weather.archives.read import read_record
-from fsocore.weather.columns import UNIT_NAMES
+from fsocore.weather.archives.read import record_from
 from fsocore.weather.download import DOWNLOAD, DownloadRequest
 from fsocore.weather.record import Record, time_label, weather_at, worst_reports
 
 # No site's name can be this.
 _UPLOAD = ""
 
-_LABELS = {
-    "station": "Station",
-    "time_column": "Time column",
-    "visibility_column": "Visibility column",
-    "visibility_unit": "Visibility unit",
-    "time_zone": "The site's time zone",
-    "date_order": "Date order",
-    "decimal": "Decimal mark",
-}
-_CHOICES = {choice.name: choice.options for choice in (VISIBILITY_UNIT, DATE_ORDER, DECIMAL)}
-_PREVIEW_LINES, _PREVIEW_CHARS = 8, 400
+_SETTINGS = ("station", "time_zone", "time_format", "date_order", "decimal")
+_FORMATS = (
+    "IEM, NOAA, METARs, KNMI, DWD, Météo-France, rp5, Visual Crossing, EPW, TMY3, Open-Meteo, Environment Canada, a "
+    "sensor's log, or any table with a time and a visibility. CSV, xlsx or Parquet, also in a gzip or a zip."
+)
 
 _TITLE = "Download an airport's reports"
 _LISTED, _USUAL_YEARS = 6, 10
@@ -60,7 +48,7 @@ def query() -> dict[str, str]:
 
 def site_select(body: DeltaGenerator) -> str:
     """The one choice of record that every page shares."""
-    labels = {_UPLOAD: "Uploaded files"} if files() else {}
+    labels = {_UPLOAD: "Uploaded files"} if upload() else {}
     labels |= {name: name for name in sites.kept_sites()} | sites.BUILT_IN
     if st.session_state.get("site") not in labels:
         if gone := st.session_state.get("site"):
@@ -82,19 +70,20 @@ def chosen_record() -> Record | None:
     name = st.session_state.get("site", sites.default_site() or sites.FIRST_SITE)
     if name != _UPLOAD:
         return sites.open_site(name)
-    return outcome if files() and isinstance(outcome := outcome_of_reading(), Record) else None
+    return own.result if (own := upload()) else None
 
 
 def site_panel(body: DeltaGenerator) -> Record | None:
     """None while an upload waits for an answer, which is asked for in `body`."""
     state.take_from_url("site", choose_site)
     top = st.container()
-    uploader(partial(choose_site, _UPLOAD))
+    uploader("archives", "Upload one station's files", _take, _FORMATS)
     with top:
         name = site_select(body)
-        if name == _UPLOAD:
+        damaged_notice(body)
+        if name == _UPLOAD and (own := upload()):
             with body:
-                record = uploaded_record()
+                record = import_step(own)
             if record:
                 _keep_form(record)
             return record
@@ -111,7 +100,8 @@ def _keep_form(record: Record) -> None:
 
     def keep() -> None:
         choose_site(sites.keep_site(record, st.session_state[key]))
-        clear()
+        _take({})
+        empty_uploader("archives")
 
     with st.form("keep_site", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         st.text_input("Keep as a site named", record.origin.name[:80], 80, key=key, autocomplete="off")
@@ -134,104 +124,33 @@ def _manage(name: str) -> None:
                 st.button("Delete this site for good", on_click=state.attempt, args=[delete])
 
 
-def files() -> list[UploadedFile]:
-    """They outlast the uploader, which is emptied by a visit to another page."""
-    return list(st.session_state.get("archives", []))
+def upload() -> Upload[Record] | None:
+    """It outlasts the uploader, which is emptied by a visit to another page."""
+    own: Upload[Record] | None = st.session_state.get("archives")
+    return own
 
 
-def uploader(on_upload: Callable[[], None]) -> None:
-    key = f"archives-{st.session_state.get('uploads_cleared', 0)}"
-
-    def take() -> None:
-        st.session_state.archives, st.session_state.answers, st.session_state.offered = st.session_state[key], {}, {}
-        forget("record")
-        if files():
-            state.attempt(on_upload)
-
-    st.file_uploader(
-        "Upload one station's files",
-        accept_multiple_files=True,
-        key=key,
-        on_change=take,
-        max_upload_size=limits.MAX_BYTES // 10**6,
-        help="IEM, NOAA ISD, LCD or GHCNh, METARs, EPW, Open-Meteo, Environment Canada, TOA5, or any table with a "
-        "time and a visibility. CSV, xlsx or Parquet, gzipped or not.",
-    )
+def weather_upload(files: Files) -> Upload[Record]:
+    return Upload(files, record_from, _SETTINGS)
 
 
-def clear() -> None:
-    st.session_state.archives = []
-    st.session_state.uploads_cleared = st.session_state.get("uploads_cleared", 0) + 1
-    forget("record")
+def _take(files: Files) -> None:
+    st.session_state.archives = weather_upload(files) if files else None
+    if files:
+        choose_site(_UPLOAD)
 
 
-def outcome_of_reading() -> Record | FsoError:
-    answers = st.session_state.answers
-    with st.spinner("Reading the files…"):
-        return remembered("record", tuple(sorted(answers.items())), partial(_read, answers))
-
-
-def uploaded_record() -> Record | None:
-    answers, outcome = st.session_state.answers, outcome_of_reading()
-    if isinstance(outcome, Record):
-        controls.folded(st.expander, "How the files are read", _mapper, list(_LABELS))
-        return outcome
-    if isinstance(outcome, QuestionError):
-        st.session_state.offered[outcome.setting] = outcome.options
-        st.warning(escape(f"{outcome.doubt}: choose below."))
-        _mapper(list(dict.fromkeys([*answers, outcome.setting])))
-    else:
-        st.error(escape(str(outcome)))
-        _mapper(list(answers))
-    st.code(remembered("preview", files()[0].file_id, _preview), None)
-    return None
-
-
-def _read(answers: dict[str, str]) -> Record | FsoError:
-    named: dict[str, bytes] = {}
-    for place, file in enumerate(files(), 1):
-        named[f"{file.name} ({place})" if file.name in named else file.name] = file.getvalue()
-    try:
-        return read_record(named, **answers)
-    except FsoError as error:
-        # Its traceback would hold the whole table in memory.
-        return error.with_traceback(None)
-
-
-def _preview() -> str:
-    with suppress(FsoError), reading(files()[0].name):
-        lines = first_lines(unpacked(files()[0].getvalue()))
-        return "\n".join(
-            line[:_PREVIEW_CHARS] for line in lines[:_PREVIEW_LINES] if line.replace("\t", "").isprintable()
-        )
-    return ""
-
-
-def _mapper(settings: list[str]) -> None:
-    def answer(setting: str, value: str | None) -> None:
-        st.session_state.answers = {
-            name: own for name, own in (st.session_state.answers | {setting: value}).items() if own is not None
-        }
-
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        for setting in settings:
-            given = st.session_state.answers.get(setting)
-            known = time_zones() if setting == "time_zone" else _CHOICES.get(setting)
-            options = list(
-                dict.fromkeys([*(known or st.session_state.offered.get(setting, ())), *filter(None, [given])])
-            )
-            st.selectbox(
-                _LABELS[setting],
-                options,
-                options.index(given) if given else None,
-                lambda option, setting=setting: UNIT_NAMES[option] if setting == "visibility_unit" else option,
-                placeholder="Choose" if options else "Type its name",
-                accept_new_options=not known,
-                width=230,
-                **controls.bound(f"answer_{setting}", given, partial(answer, setting)),
-            )
-        if st.session_state.answers:
-            st.button("Clear these", on_click=st.session_state.answers.clear)
+def damaged_notice(body: DeltaGenerator) -> None:
+    for name, fault in sites.damaged_sites().items():
+        with body.container(horizontal=True, vertical_alignment="center"):
+            st.warning(escape(fault), width="stretch")
+            with st.popover("Delete", key=f"delete_damaged:{name}"):
+                st.button(
+                    "Delete its file for good",
+                    key=f"damaged:{name}",
+                    on_click=state.attempt,
+                    args=[partial(sites.delete_site, name)],
+                )
 
 
 def airport_panel() -> None:

@@ -1,14 +1,13 @@
-"""Which column of a table holds which weather quantity, in what unit, and how that converts to ours."""
+"""The names and units of weather columns, how each converts to ours, and what their values show of the unit."""
 
 import re
-from dataclasses import dataclass
-from difflib import get_close_matches
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from fsocore.core.arrays import Floats
-from fsocore.core.errors import QuestionError, TableError, quote
+from fsocore.core.arrays import Flags, Floats
+from fsocore.core.errors import QuestionError, quote
 from fsocore.core.notes import Note
 from fsocore.core.quantities import VISIBILITY_UNIT, WEATHER, squash
 from fsocore.physics.visibility import KM_PER_MILE
@@ -18,6 +17,10 @@ M_S_PER_KNOT = 1852 / 3600
 HPA_PER_INHG = 33.8639
 # Alduchov and Eskridge's constants for the Magnus formula.
 _MAGNUS_HPA, _MAGNUS_SLOPE, _MAGNUS_C = 6.1094, 17.625, 243.04
+
+# Precipitation as a total over some time, which stands for its mean rate.
+TOTAL = "total_mm_h"
+WMO_4377 = "wmo4377"
 
 _NAMES = {
     "visibility_km": "visibility horizontalvisibility vis visib",
@@ -44,31 +47,41 @@ _LONGEST_FIRST = sorted(_QUANTITY_OF_NAME, key=len, reverse=True)
 _IEM = {"vsby": "visibilitymi", "tmpf": "tempf", "tmpc": "tempc", "relh": "rhpct"}
 _IEM |= {"sknt": "windkt", "sped": "windmph", "alti": "pressureinhg"}
 _FILLER = re.compile(r"(?<![a-z])(avg|average|mean|intensity|conc|hourly)(?![a-z])", re.IGNORECASE)
-_MAY_HOLD_AN_AMOUNT = re.compile(r"(?!used_|input_|if_dust).*?(?<![a-z])(rain|snow|precip|dust)(?!.*(depth|prob))")
-_AMOUNT_UNIT = re.compile(r"(mm|(?<![a-z])in)[\W_]*(per|p)?[\W_]*h|g[\W_]*m[3³]")
+_OTHER_WORDS = re.compile(r"^(mor|meteorological optical range|visibilit[éeà]|visibilidade?|sichtweite)(?![a-z])", re.I)
 _TIME_ZONES = ("", "utc", "gmt", "z", "local", "lst", "iso8601")
-# Ignoring one of these would understate the loss.
-_LOSS_QUANTITIES = ("visibility_km", "rain_mm_h", "snow_mm_h", "precipitation_mm_h", "dust_mg_m3")
-_OUR_LOSS_HEADERS = {squash(quantity): quantity for quantity in _LOSS_QUANTITIES}
 
 UNIT_NAMES = {"km": "kilometres", "m": "metres", "mi": "miles", "ft": "feet", "nmi": "nautical miles"}
-UNIT_NAMES |= {"yd": "yards", "dam": "decametres", "hm": "hectometres"}
+UNIT_NAMES |= {"yd": "yards", "dam": "decametres", "hm": "hectometres", WMO_4377: "WMO code table 4377"}
 # Any site has clear days, and any instrument a ceiling, somewhere between these.
 _CLEAR_DAY_KM = (8.0, WEATHER["visibility_km"].high)
 _MISSING_IN_KM = (777.7, 999, 999.9, 9999, 9999.9)
 _STRAY_SHARE = 0.05
 
 
+# For each code from 0 to 99, the least visibility of its class. Codes 0 and 90 say only that it is under this.
+_CODED_KM = np.r_[0.1, np.arange(1, 51) / 10, [-1] * 5, 6:31, 35:71:5, 70, 0.05, 0.05, 0.2, 0.5, 1, 2, 4, 10, 20, 50]
+CODED_BOUNDS = (0, 90)
+
+
 class Conversion(NamedTuple):
+    """A total that is `per_step` must still be divided by the hours from one row to the next."""
+
     scale: float = 1.0
     zero: float = 0.0
+    is_code: bool = False
+    per_step: bool = False
 
     def to_ours(self, values: Floats) -> Floats:
+        if self.is_code:
+            is_known = np.isin(values, np.arange(len(_CODED_KM)))
+            return np.where(is_known, _CODED_KM[np.where(is_known, values, 0).astype(int)], values * 0 - 1)
         # Rounded, so that 32 °F is exactly freezing and 300 m equals 0.3 km.
-        return ((values - self.zero) * self.scale).round(9)
+        ours = values - self.zero
+        ours *= self.scale
+        return ours.round(9, out=ours)
 
     def from_ours(self, value: float) -> float:
-        return value / self.scale + self.zero
+        return min(value, len(_CODED_KM) - 1) if self.is_code else value / self.scale + self.zero
 
 
 def _log_saturation(temperature_c: Floats) -> Floats:
@@ -100,7 +113,7 @@ _RATE = _spellings(
 )
 
 
-# Keyed by spellings as `tables.header.squash` leaves them: lower case, letters and digits only.
+# Keyed by spellings as `squash` leaves them: lower case, letters and digits only.
 UNITS = {
     "visibility_km": _spellings(
         ("km kilometre kilometres kilometer kilometers", Conversion()),
@@ -111,16 +124,25 @@ UNITS = {
         ("yd yards", Conversion(0.0009144)),
         ("dam", Conversion(0.01)),
         ("hm", Conversion(0.1)),
+        (WMO_4377, Conversion(is_code=True)),
     ),
     "ceiling_m": _spellings(("m metres meters", Conversion()), ("ft feet", Conversion(M_PER_FOOT))),
     "rain_mm_h": _RATE,
     "snow_mm_h": _RATE,
     "precipitation_mm_h": _RATE,
+    TOTAL: _spellings(
+        ("hourmm", Conversion()),
+        ("hourin", Conversion(25.4)),
+        ("hourtenths", Conversion(0.1)),
+        ("stepmm", Conversion(per_step=True)),
+        ("stepin", Conversion(25.4, per_step=True)),
+    ),
     "dust_mg_m3": _spellings(("mgm3", Conversion()), ("ugm3 μgm3", Conversion(1e-3))),
     "temperature_c": _spellings(
         ("c oc degc celsius degreesc", Conversion()),
         ("f of degf fahrenheit degreesf", Conversion(5 / 9, 32)),
         ("k kelvin", Conversion(1, 273.15)),
+        ("tenthsc", Conversion(0.1)),
     ),
     "humidity_pct": _spellings(("pct percent", Conversion())),
     "wind_m_s": _spellings(
@@ -128,12 +150,15 @@ UNITS = {
         ("kmh kph kmhr", Conversion(1 / 3.6)),
         ("kt kts kn knots", Conversion(M_S_PER_KNOT)),
         ("mph mileshour", Conversion(KM_PER_MILE / 3.6)),
+        ("tenthsms", Conversion(0.1)),
     ),
     "pressure_hpa": _spellings(
         ("hpa mb mbar", Conversion()),
         ("kpa", Conversion(10)),
         ("pa", Conversion(0.01)),
         ("inhg", Conversion(HPA_PER_INHG)),
+        ("mmhg", Conversion(HPA_PER_INHG / 25.4)),
+        ("tenthshpa", Conversion(0.1)),
     ),
 }
 
@@ -142,13 +167,16 @@ UNITS = {
 class Column:
     """`conversion` is None for text, and for a number whose unit is not known.
 
-    A METAR that `is_remark` to checked values never strikes one out.
+    A METAR that `is_remark` to checked values never strikes one out. A column that a reader has worked out names
+    its `source` in the file. `written` holds its numbers and its unreadable cells, where they have been read already.
     """
 
     header: str
     quantity: str
     conversion: Conversion | None = None
     is_remark: bool = False
+    source: str = ""
+    written: tuple[Floats, Flags] | None = field(default=None, compare=False, repr=False)
 
     @property
     def is_free_text(self) -> bool:
@@ -156,7 +184,8 @@ class Column:
 
 
 def recognise(header: str) -> Column | None:
-    squashed = squash(_FILLER.sub("", header))
+    english = _OTHER_WORDS.sub("visibility", header.strip())
+    squashed = squash(_FILLER.sub("", english))
     squashed = _IEM.get(squashed, squashed)
     for name in (name for name in _LONGEST_FIRST if squashed.startswith(name)):
         quantity, unit = _QUANTITY_OF_NAME[name], squashed.removeprefix(name)
@@ -167,81 +196,24 @@ def recognise(header: str) -> Column | None:
         unit = "pct" if quantity == "humidity_pct" and not unit else unit
         if conversion := UNITS[quantity].get(unit) or UNITS[quantity].get(unit.removeprefix("in")):
             return Column(header, quantity, conversion)
-        if not unit or unit in ("mm", "cm", "in") or squash(re.split(r"[(\[]", header)[0]) == name:
+        if not unit or unit in ("mm", "cm", "in") or squash(re.split(r"[(\[]", english)[0]) == name:
             return Column(header, quantity)
     return None
 
 
-def find_columns(headers: list[str], visibility_unit: str | None) -> dict[str, Column]:
-    """The column for each quantity. Anything doubtful that bears on the loss is refused."""
-    recognised = {header: recognise(header) for header in headers}
-    found: dict[str, Column] = {}
-    for column in sorted(filter(None, recognised.values()), key=precedence):
-        if first := found.get(column.quantity):
-            if column.quantity in _LOSS_QUANTITIES and column.conversion:
-                raise TableError(
-                    f"Both {quote(first.header)} and {quote(column.header)} give {column.quantity}. "
-                    "Remove or rename one."
-                )
-        elif column.conversion or column.quantity not in UNITS:
-            found[column.quantity] = column
-        elif column.quantity == "visibility_km" and visibility_unit:
-            conversion = UNITS["visibility_km"][VISIBILITY_UNIT.check(visibility_unit)]
-            found[column.quantity] = Column(column.header, column.quantity, conversion)
-        elif column.quantity in _LOSS_QUANTITIES:
-            raise TableError(_unit_needed(column))
-
-    for header in (header for header, column in recognised.items() if column is None):
-        for close in get_close_matches(squash(header), _OUR_LOSS_HEADERS, n=1, cutoff=0.85):
-            if _OUR_LOSS_HEADERS[close] not in found:
-                raise TableError(
-                    f"Column {quote(header)} is not known. Did you mean {_OUR_LOSS_HEADERS[close]}? Rename it."
-                )
-        if (word := _unread_amount(header, found)) and _AMOUNT_UNIT.search(header.lower()):
-            raise TableError(
-                f"Column {quote(header)} seems to hold {word}, but its name is not known. "
-                "Rename it to rain_mm_h, snow_mm_h or dust_mg_m3, or remove it."
-            )
-    if "visibility_km" not in found and "metar" not in found:
-        listed = ", ".join(map(quote, headers[:12])) + (", …" if len(headers) > 12 else "")
-        raise TableError(f"No visibility column among {listed}. Name one visibility_km, visibility_m, vsby or metar.")
-    return found
-
-
-def precedence(column: Column) -> tuple[bool, bool]:
-    """A rate wins over a total in mm beside it, and a cause over a description of the sky."""
-    return column.conversion is None, column.is_free_text
-
-
-def unused_caveats(headers: list[str], found: dict[str, Column]) -> list[Note]:
-    """Columns that were passed over although they seem to bear on the loss."""
-    used = {column.header for column in found.values()}
-    return [
-        Note("column_not_used", header=header, holds=word)
-        for header in headers
-        if header not in used and (word := _unread_amount(header, found))
-    ]
-
-
-def _unread_amount(header: str, found: dict[str, Column]) -> str | None:
-    match = _MAY_HOLD_AN_AMOUNT.match(header.lower())
-    return match[1] if match and not any(quantity.startswith(match[1]) for quantity in found) else None
-
-
-def _unit_needed(column: Column) -> str:
-    if column.quantity == "visibility_km":
-        return (
-            f"Column {quote(column.header)} names no known unit. Rename it to visibility_km or "
-            f"visibility_m, or pass --visibility-unit ({VISIBILITY_UNIT.allowed})."
-        )
-    meaning = "mg/m³" if column.quantity == "dust_mg_m3" else "a rate in mm/h of water, or hourly totals in mm"
-    return (
-        f"Column {quote(column.header)} has no unit that can be used. "
-        f"If it holds {meaning}, rename it to {column.quantity}; otherwise remove it."
-    )
-
-
 _KM_PER_UNIT = {unit: UNITS["visibility_km"][unit].scale for unit in UNIT_NAMES}
+
+
+def unit_of(column: Column) -> str | None:
+    """Of a visibility."""
+    return next((unit for unit in UNIT_NAMES if UNITS["visibility_km"][unit] == column.conversion), None)
+
+
+def may_be_coded(written: Floats) -> bool:
+    """Whole numbers that go past 55 and yet never take 51 to 55, as in WMO table 4377, which leaves those out."""
+    values = np.unique(written[(written >= 0) & (written < 999)])
+    is_beyond = (values % 1).any() or ((values > 50) & (values < 56)).any() or np.mean(written >= 999) > 0.5
+    return len(values) > 0 and 55 < values[-1] < len(_CODED_KM) and not is_beyond
 
 
 def settle_unit(
@@ -249,7 +221,7 @@ def settle_unit(
 ) -> tuple[str, Note | None]:
     """The unit, and a note unless it is simply the stated one. The user's `given` unit answers any doubt."""
     values = written[written >= 0]
-    if not len(values):
+    if not len(values) or (stated == WMO_4377 and not given):
         return stated or given or "km", None
     is_sound = stated is not None and not _contradicts(values, stated)
     if stated and is_sound and given in (None, stated):

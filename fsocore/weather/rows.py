@@ -1,52 +1,57 @@
 """A table's rows as weather in our units, each either usable or skipped with a reason."""
 
-import re
 import unicodedata
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from fsocore.core.arrays import Flags, Floats
-from fsocore.core.errors import FsoError, QuestionError
+from fsocore.core.errors import FsoError, QuestionError, TableError, quote
 from fsocore.core.notes import Note
-from fsocore.core.quantities import CAUSE, CEILING, SEASON, WEATHER, Quantity, squash
-from fsocore.physics.conditions import ANY_RAIN, CAUSE_OF_WORD, Cause, Causes, Conditions
-from fsocore.physics.visibility import CONTRAST
-from fsocore.tables.columns import is_missing, piled_code_rows, read_numbers
-from fsocore.tables.read import Source, Table, read_table, reading
+from fsocore.core.quantities import CAUSE, SEASON, VISIBILITY_UNIT, WEATHER, Quantity, squash
+from fsocore.physics.conditions import ANY_RAIN, CAUSE_OF_WORD, Cause, Causes, Conditions, not_stated
+from fsocore.physics.visibility import CONTRAST, resolve
+from fsocore.tables.columns import by_distinct, is_missing, piled_code_rows, read_numbers
+from fsocore.tables.importing import TIME, Answers, Import
+from fsocore.tables.read import Source, Table, is_text, read_table, reading, text_of
 from fsocore.tables.remarks import Remarks
 from fsocore.tables.times import read_times
 from fsocore.weather.airports import iem_airport
 from fsocore.weather.codes import AUTOMATIC, MANNED, code_causes, text_causes, word_causes
-from fsocore.weather.columns import M_PER_FOOT, UNITS, Column, Conversion, find_columns, recognise, unused_caveats
+from fsocore.weather.columns import CODED_BOUNDS, M_PER_FOOT, TOTAL, UNITS, WMO_4377, Column, Conversion, recognise
 from fsocore.weather.conventions import airport_convention, in_daylight, sun_is_surely_up, with_observers
+from fsocore.weather.mapping import (
+    NUMBERS,
+    VISIBILITY,
+    WEATHER_FILE,
+    find_columns,
+    passed_over,
+    read_column,
+    read_visibility,
+    require_visibility,
+)
 from fsocore.weather.metar import Metar, minute_of_month, parse_metars, unrounded_km
 from fsocore.weather.observation import AMOUNT_OF_CAUSE
 
 # Precipitation of unstated kind is snow up to this air temperature.
 SNOW_UP_TO_C = 1.0
-_NUMBERS = WEATHER | {"precipitation_mm_h": replace(WEATHER["rain_mm_h"], name="precipitation_mm_h")}
-_NUMBERS[CEILING.name] = CEILING
 _NEEDED_FOR_LOSS = ("visibility_km", "precipitation_mm_h", *AMOUNT_OF_CAUSE.values(), "cause")
-# Loggers write these for "no reading". Taken as numbers they would be very clear air.
-_MISSING_VISIBILITY_CODES = (99.9, 99.99, 99.999, 99999)
-_UNDER = re.compile(r"\s*(?:[<≤]|m ?\d|less than|under|below)", re.IGNORECASE)
-_AS_REPORTED = re.compile(
-    r"(?:[<≤>≥mp]|less than|under|below|more than|over)? ?"
-    r"(?:(?:(\d) )?(\d\d?)/(2|4|8|16)|(\d{1,5}(?:\.\d\d?)?))\+?",
-    re.ASCII,
-)
+_UNDER = r"\s*(?:[<≤]|m ?\d|less than|under|below)"
+# KNMI and Météo-France write this for a trace.
+_TRACE_MM = -0.1
 
 
 @dataclass(frozen=True)
 class WeatherRows:
     """Every row of `table`, in order. `caveats` are about the file as a whole.
 
-    `stations` has the code of the airport that reported each row, where there is one.
+    `stations` has the code of the airport that reported each row, where there is one. `totals_mm` are for
+    `add_totals`.
     """
 
     table: Table
@@ -58,18 +63,82 @@ class WeatherRows:
     caveats: list[Note]
     metars: Metar | None
     stations: NDArray[np.object_] | None
+    totals_mm: Floats | None
 
 
-def read_weather(
-    source: Source,
-    visibility_unit: str | None = None,
-    decimal: str | None = None,
-    date_order: str | None = None,
-) -> WeatherRows:
-    table = read_table(source, knows_header=lambda header: recognise(header) is not None)
+def read_weather(source: Source, **answers: Any) -> WeatherRows:
+    """Each row stands alone here, so a header's unit is taken at its word, and none is ever guessed."""
+    given = Answers.of(answers)
+    named = {squash(name) for name in (*given.columns, given.visibility_column, given.time_column) if name}
+    table = read_table(source, lambda header: squash(header) in named or recognise(header) is not None)
     with reading(table.name):
-        rows = weather_rows(table, find_columns(list(table.cells.columns), visibility_unit), decimal, date_order)
-    return replace(rows, conditions=as_meant(rows, rows.times))
+        step = given.start(table, WEATHER_FILE)
+        given.check_all_used()
+        columns = find_columns(table, step)
+        require_visibility(table, step, columns)
+        if VISIBILITY in columns:
+            columns[VISIBILITY] = _with_stated_unit(read_visibility(table, step, columns[VISIBILITY], True), step)
+        times, caveats = _times(table, step, columns)
+        caveats += [*step.notes, *passed_over(table, step, columns, by_name=True)]
+        rows = weather_rows(table, columns, step.answers.decimal, times)
+        add_totals(rows, times)
+    if times is not None:
+        # Among dated rows, one without a date is a total or a stray line, not an observation.
+        cells = table.cells[columns[TIME].header]
+        rows.skipped.add(
+            times.isna().to_numpy() & ~is_missing(cells) & ~rows.skipped.any, Note("time_not_a_date"), cells
+        )
+    return replace(rows, conditions=as_meant(rows, times), caveats=[*caveats, *rows.caveats])
+
+
+def _with_stated_unit(column: Column, step: Import) -> Column:
+    unit = step.answers.visibility_unit
+    if column.conversion and (unit != WMO_4377 or column.header in step.answers.columns):
+        return column
+    if not unit:
+        doubt = f"Column {quote(column.header)} names no known unit"
+        raise QuestionError(doubt, VISIBILITY_UNIT.name, VISIBILITY_UNIT.options)
+    return replace(column, conversion=UNITS[VISIBILITY][unit])
+
+
+def _times(
+    table: Table, step: Import, columns: dict[str, Column]
+) -> "tuple[pd.Series[pd.Timestamp] | None, list[Note]]":
+    """A time column that cannot be read costs only the month."""
+    if chosen := step.chosen_times(table):
+        columns[TIME] = Column(chosen.headers[0], TIME)
+        return chosen.times, []
+    if TIME not in columns:
+        return None, []
+    cells = table.cells[columns[TIME].header]
+    try:
+        times = read_times(cells, step.answers.date_order)
+    except QuestionError as error:
+        return None, [Note("dates_in_doubt", doubt=str(error))]
+    if np.count_nonzero(times.isna().to_numpy() & ~is_missing(cells)) > times.count():
+        return None, [Note("column_not_dates", header=str(cells.name))]
+    return times, []
+
+
+def add_totals(rows: WeatherRows, times: "pd.Series[pd.Timestamp] | None") -> None:
+    """A total stands for its mean rate, so it counts only where it is more than a reported intensity gives.
+
+    Snow is only named: its visibility says more about its loss than a gauge does.
+    """
+    if (mean_mm_h := rows.totals_mm) is None:
+        return
+    column, conditions = rows.columns[TOTAL], rows.conditions
+    if column.conversion and column.conversion.per_step:
+        if times is None or pd.isna(step := times.drop_duplicates().sort_values().diff().median()):
+            raise TableError(f"The totals in {quote(column.header)} need the time of each row, to become rates.")
+        mean_mm_h = np.minimum(mean_mm_h / (step / pd.Timedelta(hours=1)), NUMBERS[TOTAL].high)
+    is_named = conditions.has(ANY_RAIN | Cause.SNOW)
+    is_snow = np.where(is_named, conditions.has(Cause.SNOW), conditions.temperature_c <= SNOW_UP_TO_C)
+    is_rain = ~is_snow & (mean_mm_h > 0)
+    is_rain[is_rain] = mean_mm_h[is_rain] > resolve(conditions.take(is_rain), 1550.0).rain_mm_h
+    conditions.causes[is_snow & (mean_mm_h > 0)] |= int(Cause.SNOW)
+    conditions.causes[is_rain] |= int(Cause.RAIN)
+    conditions.rain_mm_h[is_rain] = mean_mm_h[is_rain]
 
 
 def as_meant(rows: WeatherRows, times: "pd.Series[pd.Timestamp] | None") -> Conditions:
@@ -100,7 +169,7 @@ def weather_rows(
     table: Table,
     columns: dict[str, Column],
     decimal: str | None = None,
-    date_order: str | None = None,
+    times: "pd.Series[pd.Timestamp] | None" = None,
     needed: Collection[str] = _NEEDED_FOR_LOSS,
     is_from_logger: bool = True,
 ) -> WeatherRows:
@@ -108,75 +177,65 @@ def weather_rows(
 
     A table that `is_from_logger`, and not from a published archive, may have a code of its own for no visibility.
     """
-    return _Reader(table, columns, decimal, needed).read(date_order, is_from_logger)
-
-
-def read_column(table: Table, column: Column, decimal: str | None) -> tuple[Floats, Flags]:
-    """A column's numbers in its own unit, NaN where missing or unreadable, and which cells were unreadable."""
-    units, is_visibility = UNITS[column.quantity], column.quantity == "visibility_km"
-    conversion = column.conversion
-    written, unreadable = read_numbers(
-        table,
-        column.header,
-        decimal,
-        units=[unit for unit, other in units.items() if conversion in (other, None)],
-        largest=conversion.from_ours(_NUMBERS[column.quantity].high) if conversion else np.inf,
-        prefixes="<>≤≥" if is_visibility else "",
-    )
-    if is_visibility:
-        is_fine_unit = conversion is not None and conversion.scale < 0.1
-        written[np.isin(written, _MISSING_VISIBILITY_CODES[-1:] if is_fine_unit else _MISSING_VISIBILITY_CODES)] = (
-            np.nan
-        )
-        written[unreadable] = by_distinct(table.cells[column.header][unreadable], _reported_number)
-        unreadable &= np.isnan(written)
-    return written, unreadable
-
-
-def by_distinct(cells: "pd.Series[str] | NDArray[np.object_]", meaning: Callable[[str], float | None]) -> Floats:
-    """Each cell's meaning, worked out once for each distinct text. None becomes NaN."""
-    codes, texts = pd.factorize(cells)
-    return np.array([meaning(text) for text in texts.tolist()], float)[codes]
+    return _Reader(table, columns, decimal, needed).read(times, is_from_logger)
 
 
 class _Reader:
     def __init__(self, table: Table, columns: dict[str, Column], decimal: str | None, needed: Collection[str]) -> None:
         self.table, self.columns, self.decimal, self.needed = table, columns, decimal, needed
         self.skipped, self.notes = Remarks(len(table)), Remarks(len(table))
-        self.caveats = unused_caveats(list(table.cells.columns), columns)
+        self.caveats: list[Note] = []
+        self.is_upper_bound = np.zeros(len(table), bool)
 
-    def read(self, date_order: str | None, is_from_logger: bool) -> WeatherRows:
+    def read(self, times: "pd.Series[pd.Timestamp] | None", is_from_logger: bool) -> WeatherRows:
         self.skipped.add(self.table.has_extra_cells, Note("extra_cells"))
-        values = {name: self._numbers(quantity) for name, quantity in _NUMBERS.items() if name != "month"}
+        values = {name: self._numbers(quantity) for name, quantity in NUMBERS.items() if name != "month"}
         values["month"] = self._words("month", _month)
         values["season"] = self._words("season", _season)
         is_ours = "cause" in self.columns and squash(self.columns["cause"].header) == "cause"
-        causes = np.nan_to_num(self._words("cause", partial(_causes, is_ours))).astype(np.uint16)
-        for name, table in (("wmo_ww", MANNED), ("wmo_wawa", AUTOMATIC)):
+        causes = np.zeros(len(self.table), np.uint16)
+        for name, meaning in (
+            ("cause", partial(_causes, is_ours)),
+            ("wmo_ww", partial(code_causes, table=MANNED)),
+            ("wmo_wawa", partial(code_causes, table=AUTOMATIC)),
+        ):
             if name in self.columns:
-                causes |= np.nan_to_num(self._words(name, partial(code_causes, table=table))).astype(np.uint16)
-        is_upper_bound = np.zeros(len(self.table), bool)
+                causes |= np.nan_to_num(self._words(name, meaning)).astype(np.uint16)
+        is_upper_bound = self.is_upper_bound
         if "visibility_km" in self.columns:
-            is_upper_bound |= by_distinct(self._cells("visibility_km"), lambda text: bool(_UNDER.match(text))) > 0
+            if is_text(cells := self._cells("visibility_km")):
+                is_upper_bound |= cells.str.match(_UNDER, case=False).to_numpy()
             if is_from_logger:
                 self._drop_codes(values["visibility_km"])
-        metars = parse_metars(self._cells("metar")) if "metar" in self.columns else None
+        metars = parse_metars(text_of(self._cells("metar"))) if "metar" in self.columns else None
         if metars:
             self._overlay(metars, values, causes, is_upper_bound)
-        else:
+        elif self._named("skyc1") is not None:
             values["ceiling_m"] = np.fmin(values["ceiling_m"], self._iem_ceiling_m())
         self.skipped.add(np.isnan(values["visibility_km"]) & ~self.skipped.any, Note("no_visibility"))
-        times = self._times(date_order)
         if times is not None:
             values["month"] = np.where(np.isnan(values["month"]), times.dt.month, values["month"])
-        _split_precipitation(values, causes)
+        totals_mm = values.pop(TOTAL)
+        if "precipitation_mm_h" in self.columns:
+            _split_precipitation(values, causes)
+        del values["precipitation_mm_h"]
+        if TOTAL in self.columns:
+            values["rain_mm_h"] = values["rain_mm_h"].copy()
         stations, convention = self._stations(metars)
-        conditions = Conditions.of(causes, is_upper_bound=is_upper_bound, convention=convention, **values)
-        found = times, self.skipped, self.notes, self.caveats, metars, stations
+        conditions = Conditions.holding(causes=causes, is_upper_bound=is_upper_bound, convention=convention, **values)
+        found = (
+            times,
+            self.skipped,
+            self.notes,
+            self.caveats,
+            metars,
+            stations,
+            totals_mm if TOTAL in self.columns else None,
+        )
         return WeatherRows(self.table, self.columns, conditions, *found)
 
     def _named(self, name: str) -> "pd.Series[str] | None":
-        return next((cells for header, cells in self.table.cells.items() if squash(str(header)) == name), None)
+        return next((text_of(cells) for header, cells in self.table.cells.items() if squash(str(header)) == name), None)
 
     def _stations(self, metars: Metar | None) -> tuple[NDArray[np.object_] | None, Floats | int]:
         """Each row's airport, and the convention that goes with it. IEM's `vsby` is decoded from METARs too."""
@@ -200,7 +259,7 @@ class _Reader:
 
     def _drop_codes(self, visibility_km: Floats) -> None:
         column = self.columns["visibility_km"]
-        if column.conversion:
+        if column.conversion and not column.conversion.is_code:
             is_code = piled_code_rows((visibility_km / column.conversion.scale).round(3))
             visibility_km[is_code] = np.nan
             note = Note("code_for_no_reading", quantity=column.quantity, header=column.header)
@@ -220,23 +279,28 @@ class _Reader:
     def _numbers(self, quantity: Quantity) -> Floats:
         column = self.columns.get(quantity.name)
         if column is None or column.conversion is None:
-            return np.full(len(self.table), np.nan)
+            return not_stated(len(self.table))
         conversion = column.conversion
         # In the file's own unit, so that a message can be checked against the cell.
         low, high = map(conversion.from_ours, (quantity.low, quantity.high))
         written, unreadable = read_column(self.table, column, self.decimal)
         if quantity.name.endswith(("_mm_h", "_mg_m3")) and unreadable.any():
-            unreadable &= ~self._cells(quantity.name).str.strip().str.lower().isin(["t", "trace"]).to_numpy()
+            unreadable &= ~text_of(self._cells(quantity.name)).str.strip().str.lower().isin(["t", "trace"]).to_numpy()
         values = conversion.to_ours(written)
+        if conversion.is_code:
+            self.is_upper_bound |= np.isin(written, CODED_BOUNDS)
+        if quantity.name == TOTAL:
+            values[(values < 0) & (values >= _TRACE_MM)] = 0
         out_of_range = (values < quantity.low) | (values > quantity.high)
         allowed = quantity.allowed if conversion == Conversion() else f"{low:g} to {high:g}"
         self._reject(quantity.name, unreadable, "not_a_number", allowed)
         self._reject(quantity.name, out_of_range, "out_of_range", allowed)
-        return np.where(out_of_range, np.nan, values)
+        values[out_of_range] = np.nan
+        return values
 
     def _words(self, name: str, meaning: Callable[[str], float | None]) -> Floats:
         if name not in self.columns:
-            return np.full(len(self.table), np.nan)
+            return not_stated(len(self.table))
         cells = self._cells(name)
         values = by_distinct(cells, lambda word: meaning(unicodedata.normalize("NFKC", word).lower().strip(" .")))
         allowed = {"month": "1 to 12", "season": SEASON.allowed, "cause": f"{CAUSE.allowed}, METAR or WMO codes"}
@@ -264,7 +328,7 @@ class _Reader:
         for name in ("temperature_c", "humidity_pct", "wind_m_s", "pressure_hpa"):
             reported = getattr(reports, name)
             fills = np.isnan(values[name]) & (reported >= WEATHER[name].low) & (reported <= WEATHER[name].high)
-            values[name][fills] = reported[fills]
+            values[name] = np.where(fills, reported, values[name])
         unexplained = np.isnan(values["visibility_km"]) & ~self.skipped.any
         unexplained[unexplained] = ~is_missing(self._cells("metar")[unexplained])
         for problem in filter(None, dict.fromkeys(reports.problem[unexplained])):
@@ -272,43 +336,17 @@ class _Reader:
                 unexplained & (reports.problem == problem), Note("no_visibility_because", problem=Note(problem))
             )
 
-    def _times(self, date_order: str | None) -> "pd.Series[pd.Timestamp] | None":
-        """Each row stands alone here, so a time column that cannot be read costs only the month."""
-        if "time" not in self.columns:
-            return None
-        cells = self._cells("time")
-        try:
-            times = read_times(cells, date_order)
-        except QuestionError as error:
-            self.caveats.append(Note("dates_in_doubt", doubt=str(error)))
-            return None
-        unreadable = times.isna().to_numpy() & ~is_missing(cells)
-        if np.count_nonzero(unreadable) > times.count():
-            self.caveats.append(Note("column_not_dates", header=str(cells.name)))
-            return None
-        # Among dated rows, one without a date is a total or a stray line, not an observation.
-        self.skipped.add(unreadable & ~self.skipped.any, Note("time_not_a_date"), cells)
-        return times
-
 
 def _split_precipitation(values: dict[str, Floats], causes: Causes) -> None:
     """What a precipitation rate adds to the stated rain and snow goes to one of them, by cause or by cold."""
     stated = np.nan_to_num(values["rain_mm_h"]) + np.nan_to_num(values["snow_mm_h"])
-    extra = values.pop("precipitation_mm_h") - stated
+    extra = values["precipitation_mm_h"] - stated
     kind_is_named = causes & (ANY_RAIN | Cause.SNOW) > 0
     is_snow = np.where(kind_is_named, causes & Cause.SNOW > 0, values["temperature_c"] <= SNOW_UP_TO_C)
     for name, flag, rows in (("snow_mm_h", Cause.SNOW, is_snow), ("rain_mm_h", Cause.RAIN, ~is_snow)):
         falling = rows & (extra > 0)
         values[name] = np.where(falling, np.nan_to_num(values[name]) + extra, values[name])
         causes[falling] |= int(flag)
-
-
-def _reported_number(text: str) -> float | None:
-    """Visibility as reports write it: 1 3/4, M1/4, less than 100 or 10+."""
-    if not (match := _AS_REPORTED.fullmatch(text.strip().lower())):
-        return None
-    whole, numerator, denominator, plain = match.groups()
-    return float(plain) if plain else int(whole or 0) + int(numerator) / int(denominator)
 
 
 def _month(word: str) -> float:

@@ -1,8 +1,4 @@
-"""Records kept under a name, each as one Parquet file, and those that are built in.
-
-The attenuation paper's shares of dust, fog, rain and snow count days with an event. Each such day here gets one
-event of a few hours, in its season. The depths and durations are our own choice.
-"""
+"""Records kept under a name, each as one Parquet file, and those that are built in."""
 
 import hashlib
 import re
@@ -63,6 +59,10 @@ REGIMES = {
 
 
 def iraqi_year(seed: int = 0) -> Record:
+    """The attenuation paper's shares of dust, fog, rain and snow count days with an event.
+
+    Each such day here gets one event of a few hours, in its season. The depths and durations are our own choice.
+    """
     random = np.random.default_rng(seed)
     hours = np.arange(_DAYS * _REPORTS_A_DAY) * 24 / _REPORTS_A_DAY
     days = np.datetime64(f"{_YEAR}-01-01") + np.arange(_DAYS)
@@ -106,13 +106,25 @@ def _event_km(regime: Regime, hours: np.ndarray, random: np.random.Generator) ->
     return np.asarray((np.floor(exact_km / step_km + 0.1) * step_km).round(2))
 
 
+def _shelf() -> tuple[list[Origin], dict[str, str]]:
+    """The sites that open, and why each of the others does not, by the name of its file."""
+    origins, faults = [], {}
+    for path in sorted(_folder().glob("*.parquet")):
+        try:
+            with _opening(path.stem):
+                origins.append(stored_origin(path))
+        except SiteError as error:
+            faults[path.stem] = str(error) if error.__cause__ else f"Site {quote(path.stem)}: {error}"
+    return sorted(origins, key=lambda origin: origin.name.casefold()), faults
+
+
 def kept_origins() -> list[Origin]:
-    """One that is damaged is left where it is, and not listed."""
-    origins = []
-    for path in _folder().glob("*.parquet"):
-        with suppress(SiteError), _opening(path.stem):
-            origins.append(stored_origin(path))
-    return sorted(origins, key=lambda origin: origin.name.casefold())
+    return _shelf()[0]
+
+
+def damaged_sites() -> dict[str, str]:
+    """A sentence on each site that cannot be opened, by a name that `delete_site` takes."""
+    return _shelf()[1]
 
 
 def kept_sites() -> list[str]:
@@ -185,10 +197,11 @@ def keep_site(record: Record, name: str, replace_existing: bool = False) -> str:
 
 
 def delete_site(name: str) -> None:
-    if _key(name) in BUILT_IN or not _path(name).exists():
+    path = _folder() / f"{name}.parquet" if name in damaged_sites() else _path(name)
+    if _key(name) in BUILT_IN or not path.exists():
         raise SiteError(f"{quote(name)} is not a site that you have kept. `fsocore weather sites` lists them.")
     with writing(_folder()):
-        _path(name).unlink()
+        path.unlink()
 
 
 def default_site() -> str | None:
@@ -225,9 +238,7 @@ def _opening(name: str) -> Iterator[None]:
     try:
         yield
     except DAMAGE as error:
-        raise SiteError(
-            f"Site {quote(name)} is damaged ({quote(error, 100)}). Keep it again from its files."
-        ) from error
+        raise SiteError(f"Site {quote(name, 80)} is damaged. Delete it, and keep it again from its files.") from error
 
 
 @lru_cache(maxsize=8)
@@ -239,7 +250,10 @@ def _load(path: Path, modified_ns: int) -> Record:
 def _built_in(key: str) -> Record:
     if key == "iraq":
         return iraqi_year()
-    record, airport = read_record(NEW_YORK_FILE, station=key, time_zone="America/New_York"), find_airport("K" + key)
+    record, airport = (
+        read_record(NEW_YORK_FILE, station=key, time_zone="America/New_York", saved_mapping=False),
+        find_airport("K" + key),
+    )
     assert airport
     origin = replace(
         record.origin,

@@ -13,11 +13,11 @@ from fsocore.link.equipment import parse_link
 from fsocore.ml.study.logs import read_log, read_log_table
 from fsocore.ml.study.settings import TrainSettings
 from fsocore.operations.air.reading import read_hourly
-from fsocore.planning.network.files import project_from_bytes
 from fsocore.planning.network.profiles import read_profiles
 from fsocore.weather.observation import EXAMPLE_METAR
 from tests.air.stations import PM10, station_table
 from tests.faults.stored import FORMAT_1
+from tests.network.networks import opened
 from tests.test_docs import DOCS, blocks
 from tests.weather.archives import ARCHIVES, DUSTLESS
 
@@ -84,9 +84,9 @@ def samples():
     yield "air", hourly, station_table(21).to_csv(index=False).encode()
     yield "metar", lambda data: weather_from_metar(data.decode(errors="replace")), EXAMPLE_METAR.encode()
     yield "link", lambda data: parse_link(data, "link.toml"), (FORMAT_1 / "link.toml").read_bytes()
-    yield "links", lambda data: project_from_bytes(data, "links.csv"), blocks(DOCS / "network.md", "csv")[0].encode()
+    yield "links", lambda data: opened(data, "links.csv"), blocks(DOCS / "network.md", "csv")[0].encode()
     for name in ("project.fsonet", "links.kml", "links.geojson"):
-        yield name, lambda data, name=name: project_from_bytes(data, name), (FORMAT_1 / name).read_bytes()
+        yield name, lambda data, name=name: opened(data, name), (FORMAT_1 / name).read_bytes()
     yield (
         "profile",
         lambda data: read_profiles(data, "profile.csv", "Link"),

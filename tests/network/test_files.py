@@ -13,13 +13,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fsocore import FsoError, Models, Radio, keep_site, open_site, plan_network
-from fsocore.planning.network.files import project_from_bytes
 from fsocore.planning.network.project import example
 from fsocore.present.charts.network import network_map, profile_chart
 from fsocore.present.documents import document
 from fsocore.present.results import report_of
 from fsocore.weather.sites import delete_site
-from tests.network.networks import ENDS, planned
+from tests.network.networks import ENDS, opened, planned
 
 NAMES = ["=1+1", "<b>", "![x](y)", "بغداد & $x$"]
 KML = """<?xml version="1.0" encoding="UTF-8"?>
@@ -55,7 +54,7 @@ GEOJSON = json.dumps(
 
 
 def reopened(network, ending):
-    return plan_network(project_from_bytes(document(report_of(network), ending), "again" + ending))
+    return plan_network(opened(document(report_of(network), ending), "again" + ending))
 
 
 def test_lines_from_kml_kmz_and_geojson():
@@ -63,7 +62,7 @@ def test_lines_from_kml_kmz_and_geojson():
     with zipfile.ZipFile(packed, "w") as archive:
         archive.writestr("doc.kml", KML)
     for data in (KML.encode(), packed.getvalue(), GEOJSON.encode("utf-16")):
-        network = plan_network(project_from_bytes(data, "map"))
+        network = plan_network(opened(data, "map"))
         first, second = network.as_dict()["links"]
         assert (first["name"], first["a_site"], first["b_site"]) == ("Bent, part 1", "Hub", second["a_site"])
         assert (first["length_km"], second["bearing_deg"]) == pytest.approx((1.1105, 90), abs=0.005)
@@ -137,7 +136,7 @@ def test_a_project_holds_its_weather_profiles_and_settings(empty_home):
     network = plan_network(replace(project, rows=rows, notes=(), models=Models("kruse"), visibility_kind="mor"))
     saved = document(report_of(network), ".fsonet")
     delete_site("Mine")
-    assert plan_network(project_from_bytes(saved, "p")).as_dict() == network.as_dict()
+    assert plan_network(opened(saved, "p")).as_dict() == network.as_dict()
     assert network.links[0].figures["record"] == "Mine"
     assert zipfile.ZipFile(io.BytesIO(saved)).namelist() == ["project.json", "weather/0.parquet"]
 
@@ -149,7 +148,7 @@ def test_a_project_that_cannot_be_opened(index, words):
     with zipfile.ZipFile(stream := io.BytesIO(), "w") as archive:
         archive.writestr("project.json", index)
     with pytest.raises(FsoError, match=f"'p.fsonet'.*{words}"):
-        project_from_bytes(stream.getvalue(), "p.fsonet")
+        opened(stream.getvalue(), "p.fsonet")
 
 
 def test_the_command_never_writes_over_its_inputs(run, tmp_path):

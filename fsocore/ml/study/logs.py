@@ -1,7 +1,7 @@
 """A user's log as columns of numbers, and which of them are the target and the inputs."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from fsocore.core.arrays import Floats
 from fsocore.core.errors import TableError, quote
-from fsocore.core.notes import Note
+from fsocore.core.notes import Note, texts
 from fsocore.core.quantities import WEATHER, counted, squash
 from fsocore.ml.inputs import REGIMES, Rows
 from fsocore.ml.study.settings import MOST_ROWS, TrainSettings
@@ -18,12 +18,26 @@ from fsocore.physics.conditions import Causes
 from fsocore.physics.visibility import beam_visibility_km
 from fsocore.tables.columns import column_numbers, counts_rows, find_header_named, not_numbers, read_numbers
 from fsocore.tables.formats import unique_names
-from fsocore.tables.read import Source, Table, read_table
+from fsocore.tables.importing import IGNORE, TIME, Answers, FileKind
+from fsocore.tables.read import Source, Table, read_table, text_of
 from fsocore.tables.remarks import Remarks
 from fsocore.tables.times import find_counter, find_times
 from fsocore.weather.columns import UNITS, Column, recognise
+from fsocore.weather.mapping import VISIBILITY, WEATHER_FILE, chosen_columns, read_visibility, show_taken
 from fsocore.weather.observation import AMOUNT_OF_CAUSE
-from fsocore.weather.rows import as_meant, weather_rows
+from fsocore.weather.rows import add_totals, as_meant, weather_rows
+
+NUMBER = "number"
+_NOT_LEARNED_FROM = ("wmo_ww", "wmo_wawa", "ceiling_m", "ceiling_ft", "station", "latitude", "longitude")
+_WEATHER = {meaning: label for meaning, label in WEATHER_FILE.meanings.items() if meaning not in _NOT_LEARNED_FROM}
+_OF_THE_LINK = {
+    "attenuation_db_km": "Attenuation, dB/km",
+    "rx_dbm": "Received power, dBm",
+    "wavelength_nm": "Wavelength, nm",
+}
+LOG_FILE = FileKind(
+    "log", {NUMBER: "A plain number, which the planner cannot use", **_OF_THE_LINK, **_WEATHER}, takes_any_name=True
+)
 
 _TARGET_UNITS = ("dbkm", "dbm", "db")
 
@@ -60,12 +74,13 @@ class Log:
     is_faulty: Remarks
     weather_faults: Remarks
     notes: list[str]
+    decimal: str | None
 
-    def as_written(self, name: str, decimal: str | None) -> Floats:
+    def as_written(self, name: str) -> Floats:
         """A column in the file's own unit, as a target must be for its scores to mean what they say."""
         values, header = self.columns[name], self.header_of[name]
         if name in WEATHER and header in self.table.cells:
-            written = read_numbers(self.table, header, decimal)[0]
+            written = read_numbers(self.table, header, self.decimal)[0]
             return np.where(np.isnan(values), np.nan, written) if not np.isnan(written).all() else values
         return values
 
@@ -84,44 +99,64 @@ def left_out(reasons: Remarks) -> list[str]:
     return [f"Left out {counted(count, 'row')}: {text}." for text, count in reasons.counts(once_a_row=True).items()]
 
 
-def read_log_table(source: Source, settings: TrainSettings) -> Table:
-    named = {squash(name) for name in (settings.target or "", *settings.features, *settings.rename)} - {""}
+def answers_of(settings: TrainSettings) -> Answers:
+    names = "visibility_unit", "decimal", "date_order", "time_format", "saved_mapping"
+    return Answers(settings.rename, **{name: getattr(settings, name) for name in names})
+
+
+def read_log_table(source: Source, names: Iterable[str] = (), name: str = "") -> Table:
+    """`names` are columns that it is known to have."""
+    named = set(map(squash, names)) - {""}
 
     def knows(header: str) -> bool:
         return squash(header) in named or squash(header).endswith(_TARGET_UNITS) or recognise(header) is not None
 
-    table = read_table(source, knows)
+    table = read_table(source, knows, name)
     if len(table) > MOST_ROWS:
         raise TableError(f"{quote(table.name)} has {len(table):,} rows. The limit is {MOST_ROWS:,}: thin or split it.")
     return table
 
 
-def read_log(table: Table, settings: TrainSettings) -> Log:
-    original = list(map(str, table.cells.columns))
-    new_names = {find_header_named(table, old): new for old, new in settings.rename.items()}
+def read_log(table: Table, given: Answers, visibility_kind: str = "auto") -> Log:
+    step = given.start(table, LOG_FILE)
+    given.check_all_used()
+    answers, chosen = step.answers, step.answers.columns
+    new_names = {old: new for old, new in chosen.items() if new not in (IGNORE, NUMBER, *_WEATHER)}
+    original = [header for header in step.rows if chosen.get(header) != IGNORE]
     headers = unique_names([new_names.get(header, header) for header in original])
-    renamed = replace(table, cells=table.cells.set_axis(headers, axis="columns"))
+    renamed = replace(table, cells=table.cells[original].set_axis(headers, axis="columns"))
     written = dict(zip(headers, original, strict=True))
 
-    faults, notes = Remarks(len(table)), []
+    faults, notes = Remarks(len(table)), texts(step.notes)
     faults.add(table.has_extra_cells, Note("extra_cells"))
-    times, time_headers = find_times(renamed, settings.date_order) or (None, [])
+    free = replace(renamed, cells=renamed.cells[[header for header in headers if written[header] not in chosen]])
+    if answers.time_format:
+        step.take((own for own in free.cells.columns if (column := recognise(own)) and column.quantity == TIME), TIME)
+    times, time_headers = step.chosen_times(table) or find_times(free, answers.date_order) or (None, [])
     runs_backwards = False
     if times is not None:
         faults.add(times.isna().to_numpy(), Note("no_time"))
-    elif counter := find_counter(renamed):
+    elif counter := find_counter(free):
         time_headers, runs_backwards = [counter[0]], counter[1]
         notes.append(f"Column {quote(counter[0])} holds no dates, so it gives only the rows' order.")
 
-    known = _weather_columns([header for header in headers if header not in time_headers], settings, new_names)
+    step.take(time_headers, TIME)
+    known = chosen_columns(step)
+    by_name = (own for own in headers if own not in time_headers and chosen.get(own) not in (NUMBER, *_WEATHER))
+    for column in _weather_columns(sorted(by_name, key=lambda own: written[own] not in new_names), answers):
+        known.setdefault(column.quantity, column)
+    show_taken(step, {name: replace(column, source=written[column.header]) for name, column in known.items()})
+    if VISIBILITY in known:
+        known[VISIBILITY] = read_visibility(renamed, step, known[VISIBILITY], known[VISIBILITY].header in step.rows)
     regimes = _regimes(renamed.cells[known["cause"].header]) if "cause" in known else None
     # A label must not even decide whether a row's precipitation is rain or snow.
     observed = {name: column for name, column in known.items() if name != "cause" or regimes is None}
-    weather = weather_rows(renamed, observed, settings.decimal)
+    weather = weather_rows(renamed, observed, answers.decimal)
+    add_totals(weather, times)
     stated = {name: getattr(weather.conditions, name) for name in (*WEATHER, "season")}
     columns = {name: values for name, values in stated.items() if not np.isnan(values).all()}
     if "visibility_km" in columns:
-        columns["visibility_km"] = beam_visibility_km(as_meant(weather, times), settings.visibility_kind, None)
+        columns["visibility_km"] = beam_visibility_km(as_meant(weather, times), visibility_kind, None)
     header_of = {name: written[known[name].header] if name in known else name for name in columns}
     notes += [
         str(Note("in_some_rows", count=count, fault=note))
@@ -131,11 +166,12 @@ def read_log(table: Table, settings: TrainSettings) -> Log:
 
     taken = {*time_headers, *(column.header for column in known.values())}
     for header in (header for header in headers if header not in taken):
-        if (values := column_numbers(renamed, header, settings.decimal, notes, _TARGET_UNITS)) is not None:
+        if (values := column_numbers(renamed, header, answers.decimal, notes, _TARGET_UNITS)) is not None:
             name = "wavelength_nm" if squash(header) == "wavelengthnm" else header.strip() or "(unnamed)"
             while name in columns or name in stated:
                 name += "′"
             columns[name], header_of[name] = values, written[header]
+            step.taken.setdefault(written[header], _plain_meaning(name))
     return Log(
         table,
         columns,
@@ -148,27 +184,27 @@ def read_log(table: Table, settings: TrainSettings) -> Log:
         faults,
         weather.skipped,
         notes,
+        answers.decimal,
     )
 
 
-def _weather_columns(headers: list[str], settings: TrainSettings, new_names: Mapping[str, str]) -> dict[str, Column]:
+def _weather_columns(headers: list[str], answers: Answers) -> Iterator[Column]:
     """A column whose unit is not known stays a plain number: any model can still learn from it."""
-    known: dict[str, Column] = {}
-    for header in sorted(headers, key=lambda header: header not in new_names.values()):
-        column = recognise(header)
-        if column and column.quantity == "visibility_km" and not column.conversion and settings.visibility_unit:
-            column = replace(column, conversion=UNITS["visibility_km"][settings.visibility_unit])
-        if (
-            column
-            and column.quantity not in ("time", "wmo_ww", "wmo_wawa", "ceiling_m")
-            and (column.conversion or column.quantity not in UNITS)
-        ):
-            known.setdefault(column.quantity, column)
-    return known
+    for column in filter(None, map(recognise, headers)):
+        if column.quantity == VISIBILITY and not column.conversion and answers.visibility_unit:
+            column = replace(column, conversion=UNITS[VISIBILITY][answers.visibility_unit])
+        if column.quantity not in (TIME, *_NOT_LEARNED_FROM) and (column.conversion or column.quantity not in UNITS):
+            yield column
+
+
+def _plain_meaning(name: str) -> str:
+    if is_received_power(name):
+        return "rx_dbm" if squash(name).endswith(("dbm", "rssi")) else "Received power, in the header's unit"
+    return "attenuation_db_km" if guess_kind(name) == "attenuation" else name if name in _OF_THE_LINK else NUMBER
 
 
 def _regimes(labels: "pd.Series[str]") -> NDArray[np.int8] | None:
-    codes = pd.Index(REGIMES).get_indexer(pd.Index(labels.str.strip().str.lower()))
+    codes = pd.Index(REGIMES).get_indexer(pd.Index(text_of(labels).str.strip().str.lower()))
     return np.maximum(codes, 0).astype(np.int8) if np.mean(codes >= 0) > 0.99 else None
 
 

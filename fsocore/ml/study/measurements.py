@@ -18,6 +18,7 @@ from fsocore.ml.stored_model import Floor, find_floor
 from fsocore.ml.study.datasets import ATTENUATION, Dataset, check_sizes, checked_split, is_replica, one_hot
 from fsocore.ml.study.logs import (
     Log,
+    answers_of,
     choose_inputs,
     guess_kind,
     guess_target,
@@ -28,7 +29,7 @@ from fsocore.ml.study.logs import (
 )
 from fsocore.ml.study.settings import LEAST_ROWS, MOST_INPUTS, TrainSettings
 from fsocore.physics.attenuation import GAS_DB_KM, losses
-from fsocore.tables.read import Source
+from fsocore.tables.read import Source, reading
 from fsocore.tables.remarks import Remarks
 from fsocore.weather.observation import AMOUNT_OF_CAUSE
 
@@ -42,11 +43,9 @@ _CLEAR_UP_TO_DB_KM = 2.0
 
 
 def measurements(source: Source, settings: TrainSettings) -> Dataset:
-    table = read_log_table(source, settings)
-    try:
-        return log_dataset(read_log(table, settings), settings)
-    except TableError as error:
-        raise TableError(f"{quote(table.name)}: {error}") from error
+    table = read_log_table(source, (settings.target or "", *settings.features, *settings.rename))
+    with reading(table.name):
+        return log_dataset(read_log(table, answers_of(settings), settings.visibility_kind), settings)
 
 
 def log_dataset(log: Log, settings: TrainSettings) -> Dataset:
@@ -59,7 +58,7 @@ def log_dataset(log: Log, settings: TrainSettings) -> Dataset:
         raise TableError("Received power needs the link's length (--length-km or --link), and no --log-target.")
     if settings.target_kind is None and is_received_power(target_name):
         notes.append("To learn attenuation from this power, pass --target-kind received-power and the link.")
-    values = checked_target(log.as_written(target_name, settings.decimal), header, kind)
+    values = checked_target(log.as_written(target_name), header, kind)
     uses_visibility = not settings.features or "visibility_km" in map(log.find, settings.features)
     rows = _usable_rows(log, values, kind != "other" and uses_visibility, settings.log_target, notes)
     if kind != "other" and np.isnan(values).any():
@@ -87,9 +86,7 @@ def log_dataset(log: Log, settings: TrainSettings) -> Dataset:
     if kind != "other" and not is_paper and (floor := find_floor(target, weather, split.train, down_from_db_km)):
         inputs, target, split = _above_floor(floor, inputs, target, split, settings, notes)
     if kind != "other" and "visibility_km" not in names:
-        notes.append(
-            "There is no physics to compare with: rename the visibility column to visibility_km or visibility_m."
-        )
+        notes.append("There is no physics to compare with: no column is taken as visibility, with a unit.")
     return Dataset(
         log.table.name,
         "paper" if is_paper else "log",
@@ -167,7 +164,7 @@ def _times(log: Log, rows: Rows, target: Floats, notes: list[str]) -> NDArray[np
     if log.times is not None:
         return np.asarray(log.times.to_numpy()[rows], "datetime64[us]")
     if not log.time_headers:
-        mend = "If a column holds the time, rename it to time."
+        mend = "If a column holds the time, take it as the time."
         if not _follow_each_other(log, rows, target):
             notes.append(f"With no time column the split is random. {mend}")
             return None

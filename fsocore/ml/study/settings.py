@@ -76,7 +76,7 @@ COLUMNS = {
 
 @dataclass(frozen=True)
 class TrainSettings:
-    """The defaults are the paper's. `rename` maps a log's headers to names that are understood."""
+    """The defaults are the paper's. `rename` gives a log's columns a meaning, or another name."""
 
     models: tuple[str, ...] = ()
     set: str = "paper"
@@ -97,6 +97,8 @@ class TrainSettings:
     visibility_unit: str | None = None
     decimal: str | None = None
     date_order: str | None = None
+    time_format: str | None = None
+    saved_mapping: bool = True
     link: Link | None = None
 
     def __post_init__(self) -> None:
@@ -111,6 +113,8 @@ class TrainSettings:
 
     @classmethod
     def of(cls, /, **settings: Any) -> Self:
+        if "columns" in settings:
+            settings["rename"] = settings.pop("columns")
         check_names(settings, cls.__dataclass_fields__, "training setting")
         if isinstance(settings.get("link"), Mapping):
             settings["link"] = Link(**settings["link"])

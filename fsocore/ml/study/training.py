@@ -69,7 +69,7 @@ def train(data: Source | None = None, *, say: Say = lambda _: None, **settings: 
     Args:
         data: A log as a path, bytes or a DataFrame. Without one, a built-in set is used.
         say: Called with each line of progress, such as `print`.
-        settings: The command's flags by name, such as `models`, `target` and `seed`. `rename` and `shares` are
+        settings: The command's flags by name, such as `models`, `target` and `seed`. `columns` and `shares` are
             dictionaries, and `link` is a `Link`.
 
     Returns:

@@ -113,8 +113,6 @@ def evaluate_air(
     horizon_h: int = 6,
     models: Any = ("default",),
     *,
-    date_order: str | None = None,
-    decimal: str | None = None,
     say: Say = lambda _: None,
     **more: Any,
 ) -> AirStudy:
@@ -125,9 +123,9 @@ def evaluate_air(
         target: The pollutant's column.
         horizon_h: How far ahead to forecast, in hours.
         models: `default`, an LSTM such as `ggo-lstm`, or `all`. The LSTMs need the `study` extra.
-        date_order, decimal: As for `predict`.
         say: Called with each line of progress, such as `print`.
-        more: The command's other flags by name: `budget`, `repeats`, `seed`, `jobs`, `scheduler`, `full` and `unit`.
+        more: The command's other flags by name: `budget`, `repeats`, `seed`, `jobs`, `scheduler`, `full` and `unit`,
+            and the answers `columns`, `time_column`, `time_format`, `date_order` and `decimal`, as for `read_record`.
 
     Returns:
         A result with `models` (scores by name, in the target's unit), `predictions`, `manifest` and `run.id`.
@@ -135,8 +133,9 @@ def evaluate_air(
     References:
         Ben Ghorbal et al. 2024, doi:10.3389/fenvs.2024.1429410. docs/air.md has the method.
     """
+    reading = {name: more.pop(name) for name in list(more) if name not in AirSettings.__dataclass_fields__}
     settings = AirSettings(horizon_h, models, **more)
-    hourly = source if isinstance(source, Hourly) else read_hourly(source, target, date_order, decimal)
+    hourly = source if isinstance(source, Hourly) else read_hourly(source, target, **reading)
     return AirStudy(AIR_EVALUATION.run(AirRequest(hourly, settings), say))
 
 
@@ -180,7 +179,7 @@ def forecast_air(
     *,
     model: str = "",
     unit: str | None = None,
-    **reading: str | None,
+    **reading: Any,
 ) -> AirOutlook:
     """Forecast the 24 hours after a record's last reading. For particles, each hour also has the link's margin.
 
@@ -191,7 +190,7 @@ def forecast_air(
         models: The formula for each term of the loss.
         model: A stored model as RUN/NAME, such as `latest/best`, in place of the planner's forest.
         unit: `ug-m3` or `mg-m3`, for particles whose header names no unit.
-        reading: `date_order` and `decimal`, as for `predict`.
+        reading: The answers `columns`, `time_column`, `time_format`, `date_order` and `decimal`, as for `read_record`.
 
     Returns:
         The command's JSON as a dictionary. Its `hours` are in the target's unit, with margins in dB.
@@ -207,7 +206,7 @@ def forecast_air(
 
 
 def separate_air(
-    source: Source, target: str | None, *, sources: int | None = None, repeats: int = 10, **reading: str | None
+    source: Source, target: str | None, *, sources: int | None = None, repeats: int = 10, **reading: Any
 ) -> AirSources:
     """Find a record's sources and its copula, and compare the optimisers at both.
 
@@ -216,7 +215,7 @@ def separate_air(
         target: The pollutant's column.
         sources: How many to look for. By default, PCA tells.
         repeats: The runs of each optimiser.
-        reading: `date_order` and `decimal`, as for `predict`.
+        reading: The answers `columns`, `time_column`, `time_format`, `date_order` and `decimal`, as for `read_record`.
 
     Returns:
         The command's JSON as a dictionary, and `table`, with each hour's sources and denoised columns.

@@ -83,7 +83,7 @@ def evaluate_nowcast(
     *,
     subset: str | None = None,
     say: Say = lambda _: None,
-    **answers: str | None,
+    **answers: Any,
 ) -> Evaluation:
     """Fit fog nowcasts on the first 80% of a record, score them on the rest, and store the run.
 

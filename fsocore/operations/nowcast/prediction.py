@@ -77,7 +77,7 @@ def predict_nowcast(
     refit: bool = False,
     visibility_kind: str = "auto",
     attenuation_model: str = "",
-    **answers: str | None,
+    **answers: Any,
 ) -> Nowcast:
     """Forecast the visibility and the chance of an outage from the last report of a record.
 

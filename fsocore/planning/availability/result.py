@@ -157,7 +157,7 @@ def site_availability(
     rain_peaks: bool = True,
     latitude: float | None = None,
     longitude: float | None = None,
-    **answers: str | None,
+    **answers: Any,
 ) -> Availability:
     """How much of the time a link is up in one station's weather.
 

@@ -1,87 +1,121 @@
-"""Opening a network from a table, from KML or GeoJSON, or from a saved project, which is a zip of JSON and weather."""
+"""Opening a network from tables, from KML or GeoJSON, or from a saved project, which is a zip of JSON and weather."""
 
 import io
 import json
 import re
 import zipfile
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
-from itertools import groupby, pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
-from xml.etree import ElementTree
+from typing import Any
 
-from fsocore.core.errors import FsoError, TableError, quote
-from fsocore.core.quantities import counted, squash
+from fsocore.core.errors import FsoError, NoSuchSiteError, TableError, quote
 from fsocore.link.budget import Link
 from fsocore.link.radio import Radio
 from fsocore.physics.attenuation import Models
-from fsocore.planning.network.links import SiteFinder, missing
-from fsocore.planning.network.project import COLUMNS, Project, Row, check_count, columns_of, read_link_table, tidy
-from fsocore.tables.files import decode
+from fsocore.planning.network.links import missing
+from fsocore.planning.network.maps import add_map, holds_map
+from fsocore.planning.network.project import COLUMNS, Project, Row, check_count
+from fsocore.planning.network.tables import Contents
+from fsocore.tables.importing import Answers
 from fsocore.tables.limits import check_bytes
-from fsocore.tables.read import reading, unpacked
+from fsocore.tables.read import reading
+from fsocore.tables.unpack import WORKBOOKS, members, unpacked
 from fsocore.terrain.sight import Profile
 from fsocore.version import __version__
 from fsocore.weather import sites
-from fsocore.weather.archives.read import read_record
+from fsocore.weather.archives.read import record_from
 from fsocore.weather.record import Record
 from fsocore.weather.storage import DAMAGE, record_bytes, stored_record
 
 FORMAT_VERSION = 2
 _INDEX = "project.json"
 
-MAX_BYTES = 100_000_000
-# NAD 83 and ETRS 89 are within two metres of WGS 84.
-_WGS84_NAMES = ("CRS84", "4326", "4269", "4258")
-# How a line is drawn, and a length that the line itself gives.
-_NOT_INPUTS = re.compile("stroke.*|(shape)?len.*")
 
-
-def project_from_bytes(data: bytes, name: str, decimal: str | None = None) -> Project:
+def project_from(files: Mapping[str, bytes], answers: Answers) -> Project:
     """Reads no other file, whatever its rows say, so it is safe for an upload."""
+    contents = Contents()
+    for name, packed in files.items():
+        with reading(name):
+            data = unpacked(packed)
+            if project := stored_project(data):
+                if len(files) > 1:
+                    raise TableError("It is a saved project, which is opened by itself.")
+                return project
+            inside = list(members(name, data))
+        # A KMZ has its pictures and models beside the map.
+        for own, data in [member for member in inside if member[0].lower().endswith(".kml")] or inside:
+            with reading(own):
+                if not data.startswith(WORKBOOKS) and holds_map(data):
+                    add_map(contents, own, data, answers)
+                else:
+                    contents.add_tables(own, data, answers)
+    name = contents.file if contents.file in files else next(iter(files))
     with reading(name):
-        data = unpacked(data)
-        if project := stored_project(data):
-            return project
-        rows, notes = read_map(data) or read_link_table(data, name, decimal)
-    return Project(name, tuple(rows), notes=tuple(notes))
+        return Project(name, tuple(contents.joined()), notes=tuple(dict.fromkeys(contents.notes)))
 
 
-def open_network(path: str | Path, weather: Iterable[str | Path] = (), **answers: str | None) -> Project:
+def read_files(paths: Iterable[Path]) -> dict[str, bytes]:
+    files: dict[str, bytes] = {}
+    for path in paths:
+        with reading(path.name):
+            files[str(path) if path.name in files else path.name] = unpacked(path)
+    if not files:
+        raise TableError("Give a file of links or sites.")
+    return files
+
+
+def open_network(
+    path: str | Path | Iterable[str | Path],
+    weather: Iterable[str | Path] = (),
+    *,
+    skip_bad_rows: bool = False,
+    **answers: Any,
+) -> Project:
     """Open a network, with the weather files that its rows name.
 
     Args:
-        path: A table of links, a KML, KMZ or GeoJSON file, or a `.fsonet` project. Its weather files are relative to
-            it.
-        weather: More weather files, for nearby links that name none.
-        answers: The answers that `read_record` takes.
+        path: A table of links, a KML, KMZ or GeoJSON file, or a `.fsonet` project. Or a list of files, such as a table
+            of sites and a table of from and to. Weather files are relative to the one with the links.
+        weather: More weather files, or the names of stored sites, for nearby links that name none.
+        skip_bad_rows: Whether a row that cannot be used is only listed in the result, so that the others are judged.
+        answers: The answers that `read_record` takes. `columns` also serves the tables of links and sites.
 
     Returns:
         A frozen project. Change its `link`, `radio`, `target_pct`, `rain_peaks`, `models`, `model` or
         `visibility_kind` with `dataclasses.replace`.
 
     References:
-        docs/network.md describes the table.
+        docs/network.md describes the tables.
     """
-    path = Path(path)
-    with reading(path.name):
-        project = project_from_bytes(unpacked(path), path.name, answers.get("decimal"))
+    given, paths = Answers.of(answers), list(map(Path, [path] if isinstance(path, str | Path) else path))
+    project = project_from(read_files(paths), given)
+    folder = next((own for own in paths if project.name in (own.name, str(own))), paths[0]).parent
     records: dict[str, Record | str] = {}
-    for file in map(Path, weather):
-        records[str(file) if file.name in records else file.name] = read_record(file, **answers)
+    for file in map(Path, [weather] if isinstance(weather, str | Path) else weather):
+        records[str(file) if file.name in records else file.name] = _file_or_site(file, given)
     read: dict[Path, Record | str] = {}
     for name in sorted({row.cells.get("weather", "") for row in project.rows} - {"", *project.records}):
-        if found := _existing(path.parent, name):
+        if found := _existing(folder, name):
             try:
-                records[name] = read[found] = read.get(found) or read_record(found, **answers)
+                records[name] = read[found] = read.get(found) or record_from(found, given)
             except FsoError as error:
                 records[name] = read[found] = str(error)
         elif re.search(r"[/\\].*\.", name) and name not in records:
             # Not to be taken for a file of the same name in another folder.
             records[name] = missing(name)
-    return replace(project, records={**project.records, **records})
+    given.check_all_used()
+    return replace(
+        project, records={**project.records, **records}, skips_bad_rows=skip_bad_rows or project.skips_bad_rows
+    )
+
+
+def _file_or_site(file: Path, answers: Answers) -> Record:
+    with suppress(NoSuchSiteError):
+        if not _existing(Path(), str(file)):
+            return sites.open_site(str(file))
+    return record_from(file, answers)
 
 
 def _existing(folder: Path, name: str) -> Path | None:
@@ -103,13 +137,15 @@ def project_bytes(project: Project, used: dict[str, Record]) -> bytes:
         "format_version": FORMAT_VERSION,
         "saved_by": __version__,
         "name": project.name,
-        "links": [dict(row.cells) for row in project.rows],
+        "links": [
+            {**row.cells, "row": row.number, "fault": row.fault, "others": dict(row.others)} for row in project.rows
+        ],
         "weather": {name: members[record] for name, record in records.items()},
         "profiles": {name: profile._asdict() for name, profile in project.profiles.items()},
         "link": project.link.settings(),
         "radio": project.radio and vars(project.radio),
         "models": vars(project.models),
-        **{key: getattr(project, key) for key in ("target_pct", "rain_peaks", "visibility_kind")},
+        **{key: getattr(project, key) for key in ("target_pct", "rain_peaks", "visibility_kind", "skips_bad_rows")},
     }
     stream = io.BytesIO()
     with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
@@ -142,7 +178,12 @@ def _project(index: dict[str, Any], archive: zipfile.ZipFile) -> Project:
     check_count(max(len(index["links"]), 1))
     records = {member: stored_record(archive.read(member)) for member in set(index["weather"].values())}
     rows = (
-        Row(number, {key: str(cells[key]) for key in COLUMNS if key in cells})
+        Row(
+            int(cells.get("row", number)),
+            {key: str(cells[key]) for key in COLUMNS if key in cells},
+            str(cells.get("fault", "")),
+            {header: str(text) for header, text in cells.get("others", {}).items()},
+        )
         for number, cells in enumerate(index["links"], 1)
     )
     profiles = {
@@ -163,132 +204,5 @@ def _project(index: dict[str, Any], archive: zipfile.ZipFile) -> Project:
         bool(index["rain_peaks"]),
         Models(**index["models"]),
         kind,
+        skips_bad_rows=bool(index.get("skips_bad_rows")),
     )
-
-
-class _Feature(NamedTuple):
-    """A feature's lines, or a place as one line of one point.
-
-    A point is a longitude, a latitude and perhaps a height above the ground.
-    """
-
-    properties: dict[str, Any]
-    lines: list[list[list[Any]]]
-    is_line: bool
-
-
-def read_map(data: bytes) -> tuple[list[Row], list[str]] | None:
-    """None if it is neither kind of file. A line with bends gives one link for each straight part."""
-    if zipfile.is_zipfile(io.BytesIO(data)):
-        archive = zipfile.ZipFile(io.BytesIO(data))
-        if not (inside := [name for name in archive.namelist() if name.lower().endswith(".kml")]):
-            return None
-        data = archive.open(inside[0]).read(MAX_BYTES + 1)
-    opening = decode(data[:2000]).lstrip()
-    if not (opening.startswith("{") or (opening.startswith("<") and ("<kml" in opening or "<?xml" in opening))):
-        return None
-    if len(data) > MAX_BYTES:
-        raise TableError(f"It is past the limit of {MAX_BYTES // 10**6} MB for a map file.")
-    try:
-        text = decode(data).strip()
-        return _rows(list(_geojson(json.loads(text), {}) if opening.startswith("{") else _kml(text)))
-    except (
-        ValueError,
-        TypeError,
-        KeyError,
-        IndexError,
-        AttributeError,
-        RecursionError,
-        ElementTree.ParseError,
-    ) as error:
-        raise TableError(f"It is not valid KML or GeoJSON ({quote(error, 100)}). Export it again.") from error
-
-
-def _geojson(node: dict[str, Any], properties: dict[str, Any]) -> Iterator[_Feature]:
-    if node.get("crs") and not any(name in str(node["crs"]) for name in _WGS84_NAMES):
-        raise TableError("It is in another coordinate system. Export it in WGS 84 (EPSG:4326).")
-    kind = node["type"]
-    if kind in ("FeatureCollection", "GeometryCollection"):
-        for part in node["features" if kind == "FeatureCollection" else "geometries"]:
-            yield from _geojson(part, properties)
-    elif kind == "Feature":
-        yield from _geojson(node["geometry"] or {"type": "LineString", "coordinates": []}, node.get("properties") or {})
-    elif kind in ("LineString", "MultiLineString"):
-        # A third number is above the ellipsoid, which says nothing of the height above the ground.
-        lines = [node["coordinates"]] if kind == "LineString" else node["coordinates"]
-        yield _Feature(properties, [[point[:2] for point in line] for line in lines], True)
-    else:
-        yield _Feature(properties, [[node["coordinates"][:2]]] if kind == "Point" else [], False)
-
-
-def _kml(text: str) -> Iterator[_Feature]:
-    if "<!ENTITY" in text:
-        raise TableError("It defines XML entities, which KML does not use.")
-    for placemark in ElementTree.fromstring(text).iterfind(".//{*}Placemark"):
-        properties = {own.get("name", ""): own.findtext("{*}value") for own in placemark.iterfind(".//{*}Data")}
-        properties |= {own.get("name", ""): own.text for own in placemark.iterfind(".//{*}SimpleData")}
-        if not any(key.lower() == "name" for key in properties):
-            properties["name"] = placemark.findtext("{*}name")
-        lines, pins = (placemark.findall(f".//{{*}}{shape}") for shape in ("LineString", "Point"))
-        is_line = bool(lines) or not (pins or placemark.findall(".//{*}Polygon"))
-        yield _Feature(properties, list(map(_kml_points, lines or pins)), is_line)
-
-
-def _kml_points(shape: ElementTree.Element) -> list[list[Any]]:
-    width = 3 if shape.findtext("{*}altitudeMode") == "relativeToGround" else 2
-    return [point.split(",")[:width] for point in shape.findtext("{*}coordinates", "").replace(", ", ",").split()]
-
-
-def _rows(features: list[_Feature]) -> tuple[list[Row], list[str]]:
-    links = [(_inputs(feature), _straight_parts(feature)) for feature in features if feature.is_line]
-    check_count(sum(len(parts) for _, parts in links))
-    found, notes = columns_of(dict.fromkeys(key for properties, _ in links for key in properties))
-    places, rows = _named_places(features), list[Row]()
-    for properties, parts in links:
-        own = {column: text for key, column in found.items() if (text := tidy(column, properties.get(key)))}
-        name = own.get("name", f"Link {len(rows) + 1}")
-        for part, ends in enumerate(parts, 1):
-            # What is said of an end holds only for the line's own two ends.
-            inner = (("a_",) if part > 1 else ()) + (("b_",) if part < len(parts) else ())
-            cells = {key: text for key, text in own.items() if not key.startswith(inner)}
-            cells["name"] = f"{name}, part {part}" if len(parts) > 1 else name
-            for end, point in zip("ab", ends, strict=False):
-                cells |= dict(zip((f"{end}_lon", f"{end}_lat", f"{end}_height_m"), map(str, point), strict=False))
-                if site := places.named_near(point[1], point[0]):
-                    cells.setdefault(f"{end}_site", site)
-            rows.append(Row(len(rows) + 1, cells))
-    if areas := sum(not feature.is_line and not feature.lines for feature in features):
-        notes.append(f"Left out: {counted(areas, 'shape')} of another kind than a line or a point.")
-    return rows, notes
-
-
-def _inputs(feature: _Feature) -> dict[str, Any]:
-    given = {key.lower(): value for key, value in feature.properties.items() if value is not None}
-    is_drawn = any(feature.lines)
-    return {
-        key: given[key]
-        for key in given
-        if not _NOT_INPUTS.fullmatch(squash(key)) or (key == "length_km" and not is_drawn)
-    }
-
-
-def _straight_parts(feature: _Feature) -> list[tuple[list[Any], ...]]:
-    """At least one, so that a line without two points is reported. A double click repeats a point."""
-    parts: list[tuple[list[Any], ...]] = []
-    for line in feature.lines:
-        parts += pairwise(
-            [next(alike) for _, alike in groupby(line, lambda point: point[:2])] if len(line) > 2 else line
-        )
-    return parts or [()]
-
-
-def _named_places(features: list[_Feature]) -> SiteFinder:
-    """A name on several pins, such as "Untitled Placemark", does not make them one site."""
-    pins = [
-        (tidy("name", _inputs(own).get("name")), own.lines[0][0]) for own in features if own.lines and not own.is_line
-    ]
-    places, counts = SiteFinder(), Counter(name for name, _ in pins)
-    for name, point in pins:
-        if name and counts[name] == 1:
-            places.add(name, float(point[1]), float(point[0]))
-    return places

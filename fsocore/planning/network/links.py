@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -135,17 +135,30 @@ class PlannedLink:
     fov_deg: float
 
 
+class BadRow(NamedTuple):
+    row: Row
+    reason: str
+
+    @property
+    def name(self) -> str:
+        return self.row.cells.get("name", "")
+
+    def __str__(self) -> str:
+        return f"Row {self.row.number}{f' ({quote(self.name)})' if self.name else ''}: {self.reason}"
+
+
 def route_between(one: Place, other: Place) -> Route:
     out_deg, back_deg, length_m = ellipsoid().inv(one[1], one[0], other[1], other[0])
     longitude, latitude, _ = ellipsoid().fwd(one[1], one[0], out_deg, length_m / 2)
     return Route((one, other), (latitude, longitude), length_m / 1000, (out_deg % 360, back_deg % 360))
 
 
-def planned_links(project: Project, weather: WeatherChoice) -> list[PlannedLink]:
-    links, problems = [], []
+def planned_links(project: Project, weather: WeatherChoice) -> tuple[list[PlannedLink], list[BadRow]]:
+    """With the rows that are left out, if the project allows that."""
+    links, bad = [], []
     first_row: dict[str, int] = {}
     for row in project.rows:
-        faults = [f"{row.fault.capitalize()}."] if row.fault else []
+        faults = [f"{row.fault[0].upper()}{row.fault[1:]}."] if row.fault else []
         name = row.cells.get("name", "")
         if not name:
             faults.append("It has no name.")
@@ -154,16 +167,17 @@ def planned_links(project: Project, weather: WeatherChoice) -> list[PlannedLink]
         if link := _planned(row, project, weather, faults):
             links.append(link)
         if faults:
-            problems.append(f"Row {row.number}{f' ({quote(name)})' if name else ''}: {' '.join(faults)}")
+            bad.append(BadRow(row, " ".join(faults)))
     strays = [
         f"A profile is for {quote(name)}, but no link has that name."
         for name in project.profiles
         if name not in first_row
     ]
-    if problems or strays or not links:
-        lead = f"{counted(len(problems), 'row')} cannot be used:" if problems else "it cannot be planned:"
-        raise NetworkError(f"In {quote(project.name, 80)}, {lead}", [*problems, *strays] or ["There are no links."])
-    return _with_sites(links)
+    if (bad and not project.skips_bad_rows) or strays or not links:
+        lead = f"{counted(len(bad), 'row')} cannot be used" if bad else "it cannot be planned"
+        can_skip, problems = bool(links and not strays), [*map(str, bad), *strays] or ["There are no links."]
+        raise NetworkError(f"In {quote(project.name, 80)}, {lead}.", problems, can_skip)
+    return _with_sites(links), bad
 
 
 def _planned(row: Row, project: Project, weather: WeatherChoice, faults: list[str]) -> PlannedLink | None:
@@ -179,7 +193,7 @@ def _planned(row: Row, project: Project, weather: WeatherChoice, faults: list[st
     sites = cells.get("a_site", ""), cells.get("b_site", "")
     attempt(_check_names, cells.get("name", ""), *sites)
     record = attempt(weather.named, cells["weather"]) if "weather" in cells else None
-    if None in values.values():
+    if None in values.values() or (row.fault and not values.keys() >= set(_ENDS)):
         return None
     faults_before = len(faults)
     route = attempt(_route, values)
@@ -192,8 +206,7 @@ def _planned(row: Row, project: Project, weather: WeatherChoice, faults: list[st
     if radio and record and not route and not record.origin.place:
         faults.append("A radio needs coordinates for its rain, and neither the link nor its weather has any.")
     sight = attempt(_sight, values, link, project, name)
-    if sight:
-        height_m = _beam_height_m(values, sight, project.profiles.get(name), record)
+    if (height_m := _beam_height_m(values, sight, project.profiles.get(name), record)) is not None:
         link = attempt(partial(link.changed, height_m=max(height_m, values.get("height_m", 0))))
     settings = values.get("target_pct", project.target_pct), record, sight, values.get("fov_deg", USUAL_FOV_DEG)
     return None if faults else PlannedLink(row, name, sites, route, link, radio, *settings)
@@ -231,22 +244,37 @@ def _link(values: dict[str, Any], route: Route | None, project: Project) -> Link
 
 
 def _sight(values: dict[str, Any], link: Link, project: Project, name: str) -> Sight | None:
-    heights_m, profile = (
-        [values[key] for key in ("a_height_m", "b_height_m") if key in values],
-        project.profiles.get(name),
-    )
+    """A height above the sea needs the ground of a profile."""
+    profile, heights_m = project.profiles.get(name), []
+    for end, place in (("a", 0), ("b", -1)):
+        if f"{end}_height_m" in values:
+            heights_m.append(values[f"{end}_height_m"])
+        elif f"{end}_altitude_m" in values and profile and profile.ground_m:
+            heights_m.append(values[f"{end}_altitude_m"] - profile.ground_m[place])
     if len(heights_m) == 2:
         return line_of_sight(link.length_km, (heights_m[0], heights_m[1]), profile)
-    if heights_m or profile:
+    if profile:
         raise LinkError("Its line of sight needs both a_height_m and b_height_m.")
     return None
 
 
-def _beam_height_m(values: dict[str, Any], sight: Sight, profile: Profile | None, record: Record | None) -> float:
-    """Of the higher end above the weather station. Unless both grounds are known, they are taken to be level."""
-    if profile and profile.ground_m and record and record.origin.elevation_m is not None:
-        return max(round(float(sight.beam_m.max()) - record.origin.elevation_m, 1), 0.0)
-    return float(max(values["a_height_m"], values["b_height_m"]))
+def _beam_height_m(
+    values: dict[str, Any], sight: Sight | None, profile: Profile | None, record: Record | None
+) -> float | None:
+    """Of the higher end above the weather station. Unless both grounds are known, they are taken to be level.
+
+    With only a height above the sea, a station of unknown elevation is taken to be at sea level.
+    """
+    station_m = record.origin.elevation_m if record else None
+    if sight and profile and profile.ground_m and station_m is not None:
+        return max(round(float(sight.beam_m.max()) - station_m, 1), 0.0)
+    heights_m = []
+    for above_ground, above_sea in ((values.get(f"{end}_height_m"), values.get(f"{end}_altitude_m")) for end in "ab"):
+        if above_sea is not None and (station_m is not None or above_ground is None):
+            heights_m.append(max(round(above_sea - (station_m or 0), 1), 0.0))
+        elif above_ground is not None:
+            heights_m.append(above_ground)
+    return max(heights_m, default=None)
 
 
 def _with_sites(links: list[PlannedLink]) -> list[PlannedLink]:

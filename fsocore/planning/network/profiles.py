@@ -10,7 +10,7 @@ from fsocore.core.errors import TableError, quote
 from fsocore.core.quantities import squash
 from fsocore.planning.network.project import tidy
 from fsocore.tables.columns import read_numbers
-from fsocore.tables.read import Source, Table, read_table, reading
+from fsocore.tables.read import Source, Table, read_table, reading, text_of
 from fsocore.terrain.sight import Profile
 
 MAX_POINTS = 1_000_000
@@ -38,7 +38,7 @@ def read_profiles(source: Source, name: str, link: str, decimal: str | None = No
             raise TableError(f"Line {table.lines[np.argmax(np.isnan(metres['distance']))]} has no distance.")
     headers = [header for header in table.cells.columns if squash(header) in ("link", "linkname")]
     rows_of: dict[str, list[int]] = {}
-    for row, cell in enumerate(table.cells[headers[0]].tolist() if headers else [link] * len(table)):
+    for row, cell in enumerate(text_of(table.cells[headers[0]]).tolist() if headers else [link] * len(table)):
         rows_of.setdefault(tidy("name", cell), []).append(row)
     return {own: _profile({role: values[rows] for role, values in metres.items()}) for own, rows in rows_of.items()}
 
@@ -70,7 +70,7 @@ def _columns(table: Table, decimal: str | None) -> dict[str, Floats]:
             raise TableError(f"Column {quote(header)} is repeated or names no unit. End its name with _km, _m or _ft.")
         (low, high), scale = _ALLOWED_M[role], _METRES[unit]
         values, unreadable = read_numbers(table, header, decimal, [unit], high / scale)
-        unreadable |= table.cells[header].str.startswith("#").to_numpy()
+        unreadable |= text_of(table.cells[header]).str.startswith("#").to_numpy()
         if (is_bad := unreadable | (values * scale < low) | (values * scale > high)).any():
             row = int(np.argmax(is_bad))
             raise TableError(

@@ -21,11 +21,12 @@ from fsocore.planning.availability.result import DEMONSTRATION, Availability
 from fsocore.planning.judge import Judge
 from fsocore.planning.network.connections import Connections, connect
 from fsocore.planning.network.link_result import VERDICTS, LinkResult
-from fsocore.planning.network.links import Place, PlannedLink, WeatherChoice, apart_m, planned_links
+from fsocore.planning.network.links import BadRow, Place, PlannedLink, WeatherChoice, apart_m, planned_links
 from fsocore.planning.network.project import Project
 from fsocore.planning.network.sun import seasons
 from fsocore.version import __version__
 from fsocore.weather.record import Record
+from fsocore.weather.sites import damaged_sites
 
 _ONE_SITE_WITHIN_M = 300
 _CREDITS = ("from_nycflights", "station_is")
@@ -34,12 +35,16 @@ _NAMES_LISTED, _NOTES_LISTED = 3, 20
 
 @dataclass(frozen=True, eq=False, repr=False)
 class NetworkResult(Result):
-    """`links` are in the project's order. `records` has the weather in use, by the name that finds it."""
+    """`links` are in the project's order. `records` has the weather in use, by the name that finds it.
+
+    `left_out` are the rows that could not be used.
+    """
 
     project: Project
     links: list[LinkResult]
     connections: Connections
     records: dict[str, Record]
+    left_out: list[BadRow]
 
     @cached_property
     def weakest_first(self) -> list[LinkResult]:
@@ -58,6 +63,8 @@ class NetworkResult(Result):
     def tone(self) -> str:
         """The verdict on the whole."""
         worst = self.weakest_first[0].verdict
+        if self.left_out and worst in ("meets", "marginal"):
+            return "unproven"
         return "fails" if worst == "blocked" else worst
 
     @property
@@ -71,6 +78,8 @@ class NetworkResult(Result):
             text += f" {marginal:,} {'is' if marginal == 1 else 'are'} marginal."
         if undecided := sum(link.meets_target is None for link in self.links):
             text += f" For {undecided:,} the evidence is missing or cannot show it."
+        if count := len(self.left_out):
+            text += f" {counted(count, 'more row')} could not be used, and {'is' if count == 1 else 'are'} left out."
         if weakest.meets_target is False:
             state = "is blocked" if weakest.is_blocked else f"is up {numbers.percent(weakest.availability_pct or 0)}"
             text += f" The weakest, {weakest.name}, {state}. Cheapest fix: {weakest.fix}."
@@ -84,6 +93,7 @@ class NetworkResult(Result):
             *self._link_caveats(),
             *self.project.notes,
             *self.connections.notes,
+            *damaged_sites().values(),
         ]
         origins = [record.origin for record in dict.fromkeys(self.records.values())]
         unused = [name for name, own in self.project.records.items() if own not in self.records.values()]
@@ -107,8 +117,12 @@ class NetworkResult(Result):
                 "Heavy-rain statistics are not counted for {}.",
             ),
             (
-                sum(link.sight is None for link in planned),
+                sum(link.sight is None and link.link.height_m is None for link in planned),
                 "Line of sight is not checked for {} without heights. Nor is low cloud.",
+            ),
+            (
+                sum(link.sight is None and link.link.height_m is not None for link in planned),
+                "Line of sight is not checked for {}, because the height of each end above the ground is not known.",
             ),
             (
                 sum(bool(link.sight and not link.sight.has_profile) for link in planned),
@@ -141,6 +155,7 @@ class NetworkResult(Result):
             "summary": self.summary,
             "counts": self.counts,
             "links": [self._link_dict(link) for link in self.links],
+            "left_out": [{"row": own.row.number, "name": own.name, "reason": own.reason} for own in self.left_out],
             "weakest_first": [link.name for link in self.weakest_first],
             "site_to_site": [pair._asdict() for pair in self.connections.pairs],
             "matters_most": self.connections.matters_most,
@@ -153,6 +168,7 @@ class NetworkResult(Result):
         return link.figures | {
             **dict(zip(("a_site", "b_site"), (site or None for site in link.planned.sites), strict=True)),
             **dict(zip(("latitude", "longitude"), route.middle if route else (None, None), strict=True)),
+            "other_columns": dict(link.planned.row.others),
             "assessment": link.weather and link.weather.assessment.as_dict(),
             "state_hours": link.weather and link.weather.state_hours,
             "caveats": link.caveats,
@@ -180,15 +196,15 @@ def plan_network(project: Project, from_site: str | None = None) -> NetworkResul
         from_site: The site from which every other site's availability is given.
 
     Returns:
-        A result with `links`, `weakest_first`, `connections`, `summary` and `caveats`. `.as_dict()` is the command's
-        JSON.
+        A result with `links`, `weakest_first`, `left_out`, `connections`, `summary` and `caveats`. `.as_dict()` is
+        the command's JSON.
 
     References:
         docs/network.md has the method.
     """
     TARGET.check(project.target_pct)
     judge, weather = Judge(project.link, project.models, project.visibility_kind, project.model), WeatherChoice(project)
-    planned = planned_links(project, weather)
+    planned, left_out = planned_links(project, weather)
     shared, offset_db = Assumptions.of(judge), judge.link.measured_offset_db
     highest_m = max((own.link.height_m for own in planned if own.link.height_m is not None), default=None)
     links = []
@@ -200,7 +216,7 @@ def plan_network(project: Project, from_site: str | None = None) -> NetworkResul
             hop = Hop(link, own.radio, rain)
             figures = Availability.of(own.record, hop, own.target_pct, assumed, project.rain_peaks)
         links.append(LinkResult(own, figures, rain))
-    return NetworkResult(project, links, connect(links, from_site), weather.opened)
+    return NetworkResult(project, links, connect(links, from_site), weather.opened, left_out)
 
 
 def _rain(link: PlannedLink, rain_peaks: bool) -> RainClimate | None:

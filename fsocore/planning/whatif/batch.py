@@ -26,7 +26,7 @@ _CHUNK_ROWS = 1 << 17
 
 @dataclass(frozen=True, repr=False)
 class Predictions(Result):
-    """`table` is the input's columns, as text, followed by the results. The counts are of rows."""
+    """`table` is the input's columns followed by the results. The counts are of rows."""
 
     table: pd.DataFrame
     predicted: int
@@ -63,9 +63,7 @@ def predict(
     *,
     model: str = "",
     visibility_kind: str = "auto",
-    visibility_unit: str | None = None,
-    decimal: str | None = None,
-    date_order: str | None = None,
+    **answers: Any,
 ) -> Predictions:
     """Predict the attenuation for each row of a table. No row is dropped or reordered.
 
@@ -75,19 +73,17 @@ def predict(
         models: The formula for each term of the loss.
         model: A stored model as RUN/NAME, such as `latest/best`, in place of the planner's forest.
         visibility_kind: The visibility convention: `auto`, `2pct`, `mor`, `asos` or `icao`.
-        visibility_unit: `km`, `m`, `mi` or `ft`, for a header that names none.
-        decimal: `point` or `comma`, for numbers that read in two ways.
-        date_order: `day-first` or `month-first`, for dates that read in two ways.
+        answers: The answers that `read_record` takes, such as `columns`, `visibility_unit` and `decimal`.
 
     Returns:
-        A result whose `table` is the input's columns as text, and then the results in dB/km and dB. `predicted`
+        A result whose `table` is the input's columns, and then the results in dB/km and dB. `predicted`
         counts rows, and `skipped` counts them by reason.
 
     References:
         docs/files.md describes the table.
     """
     judge = Judge(link or Link(), models, visibility_kind, model)
-    rows = read_weather(source, visibility_unit, decimal, date_order)
+    rows = read_weather(source, **answers)
     usable, skipped = ~rows.skipped.any, rows.skipped.texts()
     if not usable.any():
         raise TableError(

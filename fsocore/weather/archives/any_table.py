@@ -1,267 +1,185 @@
-"""Tables whose headers say what they hold, such as IEM's, Open-Meteo's and loggers', and lines of raw METARs."""
+"""Tables whose headers say what they hold, such as IEM's, Open-Meteo's and loggers'."""
 
 import re
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import timedelta
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from fsocore.core.errors import QuestionError, TableError, quote
+from fsocore.core.errors import QuestionError, TableError
 from fsocore.core.notes import Note
 from fsocore.core.quantities import squash
 from fsocore.tables.columns import is_missing
-from fsocore.tables.read import Table, table_of
-from fsocore.tables.times import FoundTimes, find_times, read_offsets, read_times
-from fsocore.weather.archives.layout import (
-    UTC,
-    Answers,
-    Layout,
-    cells_named,
-    chosen_header,
-    device_labels,
-    header_named,
-    numbers_named,
-)
-from fsocore.weather.columns import UNIT_NAMES, UNITS, Column, precedence, recognise, unused_caveats
+from fsocore.tables.formats import split_row
+from fsocore.tables.importing import TIME, Answers, Import
+from fsocore.tables.read import Table, is_text, text_of
+from fsocore.tables.times import FoundTimes, find_times, named_times, read_offsets, read_times
+from fsocore.weather.archives.layout import UTC, Layout, device_labels, header_named, labels_named, numbers_named
+from fsocore.weather.archives.metar_lines import UNDATED
+from fsocore.weather.columns import TOTAL, UNITS, Column, recognise
+from fsocore.weather.mapping import VISIBILITY, find_columns, require_visibility
 from fsocore.weather.metar import REPORT_START
 
 # The surest first.
 _STATION_HEADERS = (
-    "climateid|icao(id|code)?|wmo(id)?|stid|fmisid|numposte?",
+    "climateid|icao(id|code)?|wmo(id)?|stid|fmisid|numposte?|dscode",
     "(station|stn|site|location|airport|sensor)s?(id|code|no|nr|number)",
     ".*station|stn|site|location|airport|origin",
     "(station|site|location|airport)?name|city|town|place",
 )
-_READ_APART = ("visibility_km", "time", "month", "season")
-_OTHER_WORDS = re.compile(r"^(mor|meteorological optical range|visibilit[éeà]|visibilidade?|sichtweite)(?![a-z])", re.I)
-_UNIT_AT_END = re.compile(r"[(\[_ ]([^(\[_ ]+)$")
 _SAMPLE_ROWS, _PREAMBLE_LINES = 100, 10
 
-UNDATED = (
-    "Its METARs have no month or year before them, and those are never guessed. "
-    "Put the date before each report, as in '202401311200 METAR EGLL 311200Z …'."
-)
-_SEPARATORS = r'[,;\t|"]'
-_CLOCK = r'(?:[ T,;\t"]+\d\d?[:,;\t]?\d\d(?::\d\d)?Z?\b)?'
-_DAY = r"\d{4}[-/.,;\t]\d\d?[-/.,;\t]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(?:\d\d)?|\d\d?[- ][A-Za-z]{3}[- ]\d{4}|\d{8}"
-_DATE = rf"\d{{12}}(?:\d\d)?Z?|(?:{_DAY}){_CLOCK}"
-_LEAD = rf"^(?:\S{{0,8}}[\s,;\"]+)??(?P<time>{_DATE})(?:->|\b|$)"
-# A date and what comes before it fit in this many characters.
-_LEAD_CHARS = 36
 
-
-def recognise_widely(header: str) -> Column | None:
-    column = recognise(header) or recognise(_OTHER_WORDS.sub("visibility", header))
-    return column and replace(column, header=header)
-
-
-def read_any_table(table: Table, first_lines: list[str], answers: Answers) -> Layout:
-    headers = list(map(str, table.cells.columns))
-    recognised = sorted(filter(None, map(recognise_widely, headers)), key=precedence)
-    columns: dict[str, Column] = {}
-    for column in recognised:
-        if column.quantity not in _READ_APART and (column.conversion or column.quantity not in UNITS):
-            columns.setdefault(column.quantity, column)
-    if "metar" not in columns and (header := _metar_header(table)):
-        columns["metar"] = Column(header, "metar")
-    visibility = _visibility(table, recognised, answers, "metar" in columns)
-    times, time_headers = _times(table, recognised, answers, "metar" in columns)
-
-    layout = Layout("table", table, times, columns=columns, visibility=visibility).locate()
-    layout.stations, layout.names = _stations(table), cells_named(table, "stationname")
-    layout.offsets = read_offsets(table.cells[time_headers[-1]])
-    if layout.offsets is None and re.search("utc|gmt|unix|epoch", squash(time_headers[0])):
-        layout.offsets = UTC
-    if visibility and re.search(r"(?<![a-z])mor(?![a-z])", visibility[0].lower()):
-        layout.notes.append(Note("header_says_mor"))
+def read_any_table(table: Table, first_lines: list[str], step: Import) -> Layout:
+    layout, answers = mapped_layout("table", table, step), step.answers
     if site := open_meteo_site(first_lines):
-        _as_open_meteo(layout, site, time_headers[0], answers)
+        _as_open_meteo(layout, site, step)
     elif header_named(table, "climateid") and header_named(table, "visibilityflag"):
-        layout.format, layout.clock = "Environment Canada", "local standard time"
-        layout.hourly_mm = numbers_named(table, answers, "precipamountmm")
+        layout.format, layout.clock, layout.says_thick_fog = "Environment Canada", "local standard time", False
+        if (header := header_named(table, "precipamountmm")) not in answers.columns and TOTAL not in layout.columns:
+            layout.use(TOTAL, header, "hourmm")
     elif logger := [line for line in first_lines[:_PREAMBLE_LINES] if squash(line).startswith("toa5")]:
-        _as_toa5(layout, logger[0])
+        _as_toa5(layout, logger[0], answers)
     elif header_named(table, "valid", "validutc") and header_named(table, "station"):
         layout.format, layout.clock = "IEM", "UTC, which IEM gives unless asked otherwise"
-    if layout.format == "table" and "metar" not in columns:
-        known = {*time_headers, *(column.header for column in recognised), *(visibility or ())}
-        layout.stations = _with_devices(layout, [header for header in headers if header not in known])
-    if layout.hourly_mm is None:
-        layout.notes += unused_caveats(headers, layout.columns)
+        layout.also_read |= {own: "Cloud layer" for own in step.rows if re.fullmatch(r"sky[cl]\d", own.lower())}
+    layout.asks_by_name = layout.format in ("table", "TOA5")
+    if layout.format == "table" and "metar" not in layout.columns:
+        tell_devices_apart(layout, step)
     return layout
 
 
-def _stations(table: Table) -> "pd.Series[str] | str":
+def mapped_layout(
+    format: str,
+    table: Table,
+    step: Import,
+    usual: Mapping[str, str] = {},
+    usual_times: Callable[[], FoundTimes] | None = None,
+    by_name: bool = True,
+) -> Layout:
+    """`usual` has the meanings that the format gives. Its other columns may be known `by_name`."""
+    step.format = format
+    columns = find_columns(table, step, usual, by_name)
+    if "metar" not in columns and not usual and (header := _metar_header(table, step)):
+        columns["metar"] = Column(header, "metar")
+        step.take([header], "metar")
+    require_visibility(table, step, columns)
+    found = step.chosen_times(table) or (usual_times() if usual_times else _times(table, step, columns))
+    for name in (TIME, "month", "season"):
+        if column := columns.pop(name, None):
+            del step.taken[column.header]
+    step.take(found.headers, TIME)
+
+    layout = Layout(format, table, found.times, columns=columns).locate()
+    layout.stations, layout.names = _stations(table, step) if by_name else "", labels_named(table, "stationname")
+    is_utc = re.search("utc|gmt|unix|epoch", squash(found.headers[0])) or "%z" in (step.answers.time_format or "")
+    layout.offsets = None if step.answers.time_format else read_offsets(table.cells[found.headers[-1]])
+    if layout.offsets is None and is_utc:
+        layout.offsets = UTC
+    if VISIBILITY in columns and re.search(r"(?<![a-z])mor(?![a-z])", columns[VISIBILITY].header.lower()):
+        layout.notes.append(Note("header_says_mor"))
+    return layout
+
+
+def _stations(table: Table, step: Import) -> "pd.Series[str] | str":
     for form in _STATION_HEADERS:
-        for header in (header for header in table.cells.columns if re.fullmatch(form, squash(header))):
+        for header in (
+            header for header in step.rows if header not in step.taken and re.fullmatch(form, squash(header))
+        ):
             if not is_missing(table.cells[header][:: 1 + len(table) // _SAMPLE_ROWS]).all():
-                return table.cells[header]
+                return text_of(table.cells[header])
     return ""
 
 
-def _with_devices(layout: Layout, headers: list[str]) -> "pd.Series[str] | str":
-    """Two devices at one named station are told apart too."""
-    if not isinstance(layout.stations, str) and layout.stations.nunique() > 1:
-        return layout.stations
-    labels = device_labels(layout.table.cells[headers], layout.times)
-    return layout.stations if labels is None else labels
+def tell_devices_apart(layout: Layout, step: Import) -> None:
+    """Also two at one named station."""
+    if isinstance(layout.stations, str) or layout.stations.nunique() == 1:
+        headers = [header for header in step.rows if header not in step.taken and not recognise(header)]
+        labels = device_labels(layout.table.cells[headers], layout.times)
+        layout.stations = layout.stations if labels is None else labels
 
 
 def open_meteo_site(first_lines: list[str]) -> dict[str, str] | None:
     """The two lines about the site that stand above an Open-Meteo table."""
     for names, values in pairwise(first_lines[:_PREAMBLE_LINES]):
         if "utcoffsetseconds" in squash(names):
-            return dict(zip(map(squash, _preamble(names)), _preamble(values), strict=False))
+            return dict(zip(map(squash, preamble_cells(names)), preamble_cells(values), strict=False))
     return None
 
 
-def _metar_header(table: Table) -> str | None:
-    sample = table.cells[:: 1 + len(table) // _SAMPLE_ROWS]
-    for header, cells in sample.items():
-        texts = [text for text in cells.tolist() if len(text) > 4]
-        if sum(bool(re.search(REPORT_START, text.upper())) for text in texts) > len(texts) / 2:
+def preamble_cells(line: str) -> list[str]:
+    return [cell.strip() for cell in split_row(line, next((mark for mark in "\t;|" if mark in line), ","))]
+
+
+def _metar_header(table: Table, step: Import) -> str | None:
+    for header, cells in table.cells[:: 1 + len(table) // _SAMPLE_ROWS].items():
+        texts = [text for text in cells.tolist() if len(text) > 4] if is_text(cells) else []
+        is_metar = sum(bool(re.search(REPORT_START, text.upper())) for text in texts) > len(texts) / 2
+        if is_metar and header not in step.answers.columns:
             return str(header)
     return None
 
 
-def _visibility(
-    table: Table, recognised: list[Column], answers: Answers, has_metars: bool
-) -> tuple[str, str | None] | None:
-    headers = [column.header for column in recognised if column.quantity == "visibility_km"]
-    # One answer serves several files, of which only some may need it.
-    if answers.visibility_column and (len(headers) != 1 or header_named(table, answers.visibility_column)):
-        headers = [chosen_header(table, answers.visibility_column)]
-    if len(headers) > 1:
-        headers = [header for header in headers if not is_missing(table.cells[header]).all()] or headers[:1]
-    if len(headers) > 1:
-        raise QuestionError("Several columns hold visibility", "visibility_column", headers)
-    if headers:
-        return headers[0], _stated_unit(headers[0])
-    if has_metars:
-        return None
-    known = {column.header for column in recognised}
-    others = [str(header) for header in table.cells.columns if header not in known]
-    if not others:
-        raise TableError("It has no visibility column. Availability needs visibility, or METARs.")
-    raise QuestionError("It has no visibility column. If it has one under another name", "visibility_column", others)
-
-
-def _stated_unit(header: str) -> str | None:
-    column, ending = recognise_widely(header), _UNIT_AT_END.search(header.strip())
-    conversion = column.conversion if column and column.quantity == "visibility_km" else None
-    conversion = conversion or UNITS["visibility_km"].get(squash(ending[1]) if ending else "")
-    return next((unit for unit in UNIT_NAMES if UNITS["visibility_km"][unit] == conversion), None)
-
-
-def _times(table: Table, recognised: list[Column], answers: Answers, has_metars: bool) -> FoundTimes:
-    if answers.time_column:
-        header = chosen_header(table, answers.time_column)
-        if (times := read_times(table.cells[header], answers.date_order)).isna().all():
-            raise TableError(f"Column {quote(header)} does not hold dates.")
-        return FoundTimes(times, [header])
-    named = [column.header for column in recognised if column.quantity == "time"]
+def _times(table: Table, step: Import, columns: Mapping[str, Column]) -> FoundTimes:
+    recognised = {header: recognise(header) for header in step.rows if header not in step.answers.columns}
+    quantities = {header: column and column.quantity for header, column in recognised.items()}
+    named, date_order = [header for header in quantities if quantities[header] == TIME], step.answers.date_order
     # Looking through every column of a wide archive takes longer than reading it.
-    if len(named) == 1 and table.cells[named[0]][:_SAMPLE_ROWS].str.contains(r"\d{4}.*\d:\d\d").any():
-        times = read_times(table.cells[named[0]], answers.date_order)
+    if len(named) == 1 and text_of(table.cells[named[0]][:_SAMPLE_ROWS]).str.contains(r"\d{4}.*\d:\d\d").any():
+        times = read_times(table.cells[named[0]], date_order)
         if times[:: 1 + len(times) // 10_007].dt.hour.nunique() > 1:
             return FoundTimes(times, named)
-    numbers = {column.header for column in recognised if column.quantity in (*UNITS, "metar")}
-    others = [str(header) for header in table.cells.columns if header not in numbers]
-    if found := find_times(replace(table, cells=table.cells[others]), answers.date_order):
+    measured = {column.header for quantity, column in columns.items() if quantity in (*UNITS, "metar")}
+    others = [header for header in quantities if quantities[header] not in UNITS and header not in measured]
+    if not step.answers.time_format and (found := find_times(replace(table, cells=table.cells[others]), date_order)):
         return found
-    if has_metars:
+    if "metar" in columns:
         raise TableError(UNDATED)
     if not others:
         raise TableError("It has no time column. Availability needs the date and time of each row.")
+    if len(named) == 1:
+        return named_times(table, named, date_order)
     raise QuestionError("It has no column of dates and times that can be read. To name one", "time_column", others)
 
 
-def _preamble(line: str) -> list[str]:
-    separator = next((mark for mark in "\t;|" if mark in line), ",")
-    return [cell.strip(' "') for cell in line.split(separator)]
-
-
-def _as_open_meteo(layout: Layout, site: dict[str, str], time_header: str, answers: Answers) -> None:
-    table = layout.table
-    layout.format, layout.kind, layout.shows_dust = "Open-Meteo", "model output", False
+def _as_open_meteo(layout: Layout, site: dict[str, str], step: Import) -> None:
+    table, answers = layout.table, step.answers
+    layout.format, layout.kind, layout.shows_dust, layout.says_thick_fog = "Open-Meteo", "model output", False, False
     if "locationid" not in site:
         layout.latitudes, layout.longitudes = site.get("latitude", ""), site.get("longitude", "")
         if layout.offsets is None and re.fullmatch(r"-?\d{1,5}", offset_s := site.get("utcoffsetseconds", "")):
             layout.offsets = timedelta(seconds=int(offset_s))
     # Daily figures may follow, under a header of their own.
+    time_header = next(header for header, meaning in step.taken.items() if meaning == TIME)
     starts_block = table.cells[time_header] == time_header
-    if layout.visibility and starts_block.any():
-        header = layout.visibility[0]
+    if VISIBILITY in layout.columns and starts_block.any():
+        header = layout.columns[VISIBILITY].header
         is_other = (table.cells[header] != header).astype(float).where(starts_block).ffill() == 1
         layout.not_reports[Note("another_table")] = is_other.to_numpy()
-    if not layout.times.dt.minute.dropna().diff().any():
+    own = replace(table, cells=table.cells.drop(columns=list(answers.columns)))
+    names = ("precipitation", "rain", "showers")
+    headers = [found for name in names if (found := header_named(own, f"{name} mm", f"{name} inch"))]
+    if headers and TOTAL not in layout.columns:
         total, rain, showers = (
-            np.fmax(numbers_named(table, answers, f"{name} mm"), 25.4 * numbers_named(table, answers, f"{name} inch"))
-            for name in ("precipitation", "rain", "showers")
+            np.fmax(numbers_named(own, answers, f"{name} mm"), 25.4 * numbers_named(own, answers, f"{name} inch"))
+            for name in names
         )
-        layout.hourly_mm = np.fmax(total, np.nan_to_num(rain) + np.nan_to_num(showers))
+        is_hourly = not layout.times.dt.minute.dropna().diff().any()
+        layout.add(
+            TOTAL, np.fmax(total, np.nan_to_num(rain) + np.nan_to_num(showers)), "hourmm" if is_hourly else "stepmm"
+        )
+        layout.also_read |= dict.fromkeys(headers, "Total of rain or snow, in the header's unit")
 
 
-def _as_toa5(layout: Layout, first_line: str) -> None:
+def _as_toa5(layout: Layout, first_line: str, answers: Answers) -> None:
     layout.format, layout.clock = "TOA5", "the logger's clock"
-    layout.stations = "".join(_preamble(first_line)[1:2])
+    layout.stations = "".join(preamble_cells(first_line)[1:2])
     # A logger's codes come from an instrument, whatever the column is called.
     for name in ("wmo_ww", "cause"):
-        column = layout.columns.get(name)
-        if column and pd.to_numeric(layout.table.cells[column.header][:1000], errors="coerce").notna().mean() > 0.5:
+        if not (column := layout.columns.get(name)) or column.header in answers.columns:
+            continue
+        if pd.to_numeric(layout.table.cells[column.header][:1000], errors="coerce").notna().mean() > 0.5:
             layout.use("wmo_wawa", layout.columns.pop(name).header)
-
-
-def holds_metar_lines(first_lines: list[str]) -> bool:
-    """Reports with no header above them that names a column."""
-    for line in first_lines:
-        if re.search(REPORT_START, line.upper()):
-            return True
-        cells = re.split(_SEPARATORS, line)
-        if not line.startswith("#") and sum(map(bool, cells)) > 1 and any(map(recognise, cells)):
-            break
-    return False
-
-
-def read_metar_lines(name: str, lines: "pd.Series[str]", answers: Answers) -> Layout:
-    cells = _split_dates(lines)
-    if (cells["time"] == "").all():
-        raise TableError(UNDATED)
-    table = table_of(name, _join_wrapped(cells))
-    dates = table.cells["time"]
-    if dates.str.contains(_SEPARATORS).any():
-        dates = dates.str.replace(r"^(\d{4})\D(\d+)\D(\d+)\D+(\d+)\D(\d+)", r"\1-\2-\3 \4:\5", regex=True)
-        dates = dates.str.replace(f"{_SEPARATORS}+", " ", regex=True)
-    layout = Layout("METAR lines", table, read_times(dates, answers.date_order), clock="UTC")
-    return layout.use("metar", "metar")
-
-
-def _split_dates(lines: "pd.Series[str]") -> pd.DataFrame:
-    texts = pa.array(lines)
-    # Nearly every archive starts each line with the same twelve digits, which need no search.
-    if pc.all(pc.match_substring_regex(texts, r"^\d{12} [^,;\t|\"]*$")).as_py():
-        times, reports = pc.utf8_slice_codeunits(texts, 0, 12), pc.utf8_slice_codeunits(texts, 13)
-    else:
-        found = pc.extract_regex(pc.utf8_slice_codeunits(texts, 0, _LEAD_CHARS), _LEAD)
-        times = pc.fill_null(pc.struct_field(found, "time"), "")
-        reports = pc.replace_substring_regex(texts, _LEAD, " ", max_replacements=1)
-        reports = pc.replace_substring_regex(reports, _SEPARATORS, " ")
-    return pd.DataFrame({"time": times.to_pandas(), "metar": reports.to_pandas()}).set_index(lines.index)
-
-
-def _join_wrapped(cells: pd.DataFrame) -> pd.DataFrame:
-    """A line with no date continues the one above if that is only a date, or if it is code and no new report."""
-    is_undated, reports = cells["time"] == "", cells["metar"]
-    if not is_undated.any():
-        return cells
-    follows_date = (~is_undated & (reports.str.strip() == "")).shift(fill_value=False)
-    continues = is_undated & (follows_date | ~reports.str.contains(f"{REPORT_START}|[a-z#]"))
-    continues.iloc[0] = False
-    starts = (~continues).to_numpy().nonzero()[0]
-    pieces = pa.LargeListArray.from_arrays([*starts, len(cells)], pa.chunked_array(reports).combine_chunks())
-    joined = pc.binary_join(pieces, pa.scalar(" ", pa.large_string()))
-    return cells.iloc[starts].assign(metar=joined.to_pandas().array)

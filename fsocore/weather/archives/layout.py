@@ -1,23 +1,24 @@
 """What a format's reader finds in a file before its rows are read as weather: columns, clock and devices."""
 
 import re
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from datetime import timedelta
-from functools import cache
+from datetime import timedelta, timezone
 from typing import Any, Self
-from zoneinfo import available_timezones
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from fsocore.core.arrays import Flags, Floats
-from fsocore.core.errors import TableError, ValueRangeError, did_you_mean, quote
 from fsocore.core.notes import Note
-from fsocore.core.quantities import DATE_ORDER, DECIMAL, VISIBILITY_UNIT, squash
+from fsocore.core.quantities import squash
 from fsocore.physics.conditions import Causes
 from fsocore.tables.columns import read_numbers
-from fsocore.tables.read import Table
+from fsocore.tables.importing import Answers
+from fsocore.tables.read import Table, text_of
+from fsocore.weather.airports import distance_km
 from fsocore.weather.columns import UNITS, Column
 from fsocore.weather.metar import Metar, minute_of_month
 from fsocore.weather.record import Kind
@@ -34,44 +35,69 @@ _ON_ITS_STEP, _STEP_WITHIN = 0.7, 0.1
 _PART_OF_CLOCK = re.compile(r"(h|hh|hr|hour|m|mi|mm|mn|min|minute|sec|second|time|day|weekday)s?(ofday|utc|local)?")
 
 
-@cache
-def time_zones() -> list[str]:
-    return sorted(available_timezones())
+# Stations are moved about their airfields, and archives round their positions.
+_SAME_SITE_KM = 5.0
 
 
 @dataclass(frozen=True)
-class Answers:
-    """What the user settles where a file reads in more than one way."""
+class Station:
+    """`code` is as the file writes it, and `icao` as its METARs do. Any part may be unknown."""
 
-    visibility_unit: str | None = None
-    visibility_column: str | None = None
-    time_column: str | None = None
-    station: str | None = None
-    time_zone: str | None = None
-    date_order: str | None = None
-    decimal: str | None = None
+    code: str = ""
+    icao: str = ""
+    name: str = ""
+    place: tuple[float, float] | None = None
+    elevation_m: float | None = None
 
-    def __post_init__(self) -> None:
-        for choice in (VISIBILITY_UNIT, DATE_ORDER, DECIMAL):
-            if (value := getattr(self, choice.name)) is not None:
-                object.__setattr__(self, choice.name, choice.check(value))
-        if self.time_zone is not None:
-            zones = {zone.lower(): zone for zone in time_zones()}
-            if not (zone := zones.get(self.time_zone.strip().lower())):
-                raise ValueRangeError(
-                    f"time_zone is {quote(self.time_zone)}. Allowed: UTC, or a name such as Europe/Paris."
-                    + did_you_mean(self.time_zone, zones)
-                )
-            object.__setattr__(self, "time_zone", zone)
+    @classmethod
+    def of(cls, code: str, icao: str, name: str, latitude: str, longitude: str, elevation: str) -> Self:
+        """From cells as they were written. What is not a likely number stays unknown."""
+        place, elevation_m = None, None
+        with suppress(ValueError):
+            north, east = (float(degrees.replace(",", ".")) for degrees in (latitude, longitude))
+            place = (north, east) if abs(north) <= 90 and abs(east) <= 180 and (north or east) else None
+        with suppress(ValueError):
+            metres = float(elevation.replace(",", "."))
+            elevation_m = metres if -500 < metres < 9000 else None
+        return cls(code.strip(), icao, name.strip(), place, elevation_m)
+
+    @property
+    def label(self) -> str:
+        return self.code or self.icao or (f"{self.place[0]:g} {self.place[1]:g}" if self.place else "")
+
+    @property
+    def aliases(self) -> set[str]:
+        return aliases_of(self.code) | aliases_of(self.icao)
+
+    def differs_from(self, other: "Station") -> bool:
+        if self.aliases and other.aliases and not self.aliases & other.aliases:
+            return True
+        if not self.place or not other.place or self.place == other.place:
+            return False
+        return bool(distance_km(*self.place, *other.place) > _SAME_SITE_KM)
+
+
+def aliases_of(code: str) -> set[str]:
+    """The forms in which archives write one station's code, also after a spreadsheet drops its leading zeros."""
+    code = code.strip().upper()
+    if re.fullmatch(r"[A\d]?\d{9,10}", code):
+        air_force, navy = code.zfill(11)[:6], code[-5:]
+        return {air_force.lstrip("0"), f"WBAN {navy}"} - {"999999", "WBAN 99999"}
+    if re.fullmatch(r"[A-Z]{2}W\d{8}", code):
+        return {f"WBAN {code[-5:]}"}
+    code = re.sub(r"^[A-Z]{2}I0000(?=[A-Z]{4}$)", "", code)
+    return {code[1:] if re.fullmatch(r"K[A-Z0-9]{3}", code) else code.lstrip("0") or code} - {""}
 
 
 @dataclass
 class Layout:
     """`times` are clock times, `offsets` ahead of UTC where the format says so.
 
-    `visibility` holds the column as written and the unit that the file states for it, if any.
-    `not_reports` marks rows to skip, under each reason. `hourly_mm` is precipitation over an hour.
-    `conventions` and `ceiling_m` are given where the format tells them without a METAR.
+    `not_reports` marks rows to skip, under each reason. `also_read` says what other columns were taken as.
+    `conventions` and `ceiling_m` are given where the format tells them without a METAR. Unless a format
+    `says_thick_fog`, its word for fog includes mist, or comes apart from its visibility. In a table that
+    is no provider's own, the reader `asks_by_name` about columns of rain. `listed` are stations that the file
+    describes.
     """
 
     format: str
@@ -82,10 +108,8 @@ class Layout:
     zone: str = ""
     kind: Kind = "observed"
     columns: dict[str, Column] = field(default_factory=dict)
-    visibility: tuple[str, str | None] | None = None
     causes: Causes | None = None
     shows_dust: bool | None = None
-    hourly_mm: Floats | None = None
     conventions: NDArray[np.intp] | int = 0
     ceiling_m: Floats | None = None
     stations: "pd.Series[str] | str" = ""
@@ -95,22 +119,37 @@ class Layout:
     elevations: "pd.Series[str] | str" = ""
     not_reports: dict[Note, Flags] = field(default_factory=dict)
     notes: list[Note] = field(default_factory=list)
+    also_read: dict[str, str] = field(default_factory=dict)
+    says_thick_fog: bool = True
+    asks_by_name: bool = False
+    listed: list[Station] = field(default_factory=list)
 
     def use(self, quantity: str, header: str | None, unit: str = "") -> Self:
         if header is not None:
             self.columns[quantity] = Column(header, quantity, UNITS[quantity][unit] if unit else None)
         return self
 
-    def add(self, quantity: str, cells: Any, unit: str = "") -> Self:
-        """A column that the reader has made, in place of one that was written."""
+    def add(self, quantity: str, cells: Any, unit: str = "", source: str | None = None) -> Self:
+        """A column that the reader has made, in place of the `source` that was written."""
         self.table = replace(self.table, cells=self.table.cells.assign(**{quantity: cells}))
-        return self.use(quantity, quantity, unit)
+        self.use(quantity, quantity, unit)
+        self.columns[quantity] = replace(self.columns[quantity], source=source or getattr(cells, "name", None) or "")
+        return self
 
     def locate(self) -> Self:
-        self.latitudes = cells_named(self.table, "latitude", "lat", "latitudey")
-        self.longitudes = cells_named(self.table, "longitude", "lon", "long", "longitudex")
-        self.elevations = cells_named(self.table, "elevation", "elevationm")
+        self.latitudes = labels_named(self.table, "latitude", "lat", "latitudey")
+        self.longitudes = labels_named(self.table, "longitude", "lon", "long", "longitudex")
+        self.elevations = labels_named(self.table, "elevation", "elevationm", "alti")
         return self
+
+    def on_standard_time(self, hours_ahead: str) -> None:
+        if re.fullmatch(r"[-+]?1?\d([.,]\d+)?", hours_ahead.strip()):
+            self.offsets = timedelta(minutes=round(60 * float(hours_ahead.replace(",", "."))))
+            self.zone = str(timezone(self.offsets))
+
+
+# What makes a layout of a table, given the lines at the top of its file.
+Reader = Callable[[Table, list[str], Answers], Layout]
 
 
 def header_named(table: Table, *names: str) -> str | None:
@@ -122,18 +161,16 @@ def header_named(table: Table, *names: str) -> str | None:
 def cells_named(table: Table, *names: str) -> "pd.Series[str]":
     """Empty cells if the table has none of these columns."""
     header = header_named(table, *names)
-    return pd.Series("", index=table.cells.index, dtype="str") if header is None else table.cells[header]
+    return pd.Series("", index=table.cells.index, dtype="str") if header is None else text_of(table.cells[header])
+
+
+def labels_named(table: Table, *names: str) -> "pd.Series[str] | str":
+    return cells_named(table, *names) if header_named(table, *names) is not None else ""
 
 
 def numbers_named(table: Table, answers: Answers, *names: str) -> Floats:
     header = header_named(table, *names)
     return np.full(len(table), np.nan) if header is None else read_numbers(table, header, answers.decimal)[0]
-
-
-def chosen_header(table: Table, name: str) -> str:
-    if (header := name if name in table.cells.columns else header_named(table, name)) is None:
-        raise TableError(f"It has no column {quote(name)}. It has {', '.join(map(quote, table.cells.columns[:30]))}.")
-    return header
 
 
 def in_utc(layout: Layout, metars: Metar | None, zone: str | None) -> "tuple[pd.Series[pd.Timestamp], bool]":
@@ -187,8 +224,8 @@ def device_labels(candidates: pd.DataFrame, times: "pd.Series[pd.Timestamp]") ->
     sample = np.random.default_rng(0).choice(dated, _SAMPLE_ROWS)
     for header, cells in candidates.items():
         is_few = 1 < cells.iloc[sample].nunique() <= _MOST_DEVICES and not _PART_OF_CLOCK.fullmatch(squash(str(header)))
-        if is_few and _take_turns(pd.factorize(cells)[0][order], seconds[order]):
-            return cells
+        if is_few and _take_turns(pd.factorize(cells, use_na_sentinel=False)[0][order], seconds[order]):
+            return text_of(cells)
     return None
 
 

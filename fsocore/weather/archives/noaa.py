@@ -16,13 +16,14 @@ from fsocore.core.notes import Note
 from fsocore.core.quantities import squash
 from fsocore.physics.conditions import Causes
 from fsocore.physics.visibility import ASOS, CONTRAST, ICAO
-from fsocore.tables.read import Table, table_of
-from fsocore.tables.times import find_times, read_times
-from fsocore.weather.archives.layout import UTC, Answers, Layout, cells_named, header_named, numbers_named
+from fsocore.tables.columns import by_distinct, is_missing
+from fsocore.tables.importing import Answers
+from fsocore.tables.read import Table, is_text, table_of, text_of
+from fsocore.tables.times import FoundTimes, find_times, read_times
+from fsocore.weather.archives.layout import UTC, Layout, Reader, cells_named, header_named, numbers_named
 from fsocore.weather.codes import AUTOMATIC, MANNED, code_causes, text_causes
 from fsocore.weather.columns import humidity_pct
 from fsocore.weather.metar import REPORT_START, classify, minute_of_month
-from fsocore.weather.rows import by_distinct
 
 HEADERS = ("station", "stationid", "reporttype", "hourlyvisibility", "wnd", "rem", "visibilityqualitycode")
 _ISD_LINE = re.compile(r'"?\d{4}[0-9A-Z]{6}\d{17}.[-+]\d{5}[-+]\d{6}')
@@ -42,7 +43,7 @@ def holds_isd_lines(first_lines: list[str]) -> bool:
     return any(map(_ISD_LINE.match, first_lines))
 
 
-def read_isd_lines(name: str, lines: "pd.Series[str]", answers: Answers) -> Layout:
+def isd_table(name: str, lines: "pd.Series[str]") -> Table:
     """Cut into the columns of the same archive's CSV form."""
     lines = lines.str.lstrip('"')
     cells = pd.DataFrame({field: lines.str.slice(*place) for field, place in _ISD_FIELDS.items()})
@@ -53,20 +54,24 @@ def read_isd_lines(name: str, lines: "pd.Series[str]", answers: Answers) -> Layo
     cells["REM"], added = _part(rest, "REM(?P<part>.*)"), rest.str.replace("(REM|EQD|QNN).*", "", regex=True)
     for field in (f"{kind}{number}" for kind in ("MW", "AW") for number in (1, 2, 3, 4)):
         cells[field] = _part(added, rf"{field}(?P<part>\d\d)")
-    return replace(_read_isd(table_of(name, cells), answers), format="NOAA ISD, fixed width")
+    return table_of(name, cells)
 
 
-def read_noaa_table(table: Table, answers: Answers) -> Layout | None:
+def read_isd_lines(table: Table, first_lines: list[str], answers: Answers) -> Layout:
+    return replace(_read_isd(table, first_lines, answers), format="NOAA ISD, fixed width")
+
+
+def reader_of(table: Table) -> Reader | None:
     if header_named(table, "hourlyvisibility"):
-        return _read_lcd(table, answers)
+        return _read_lcd
     if header_named(table, "visibilityqualitycode", "visibilitymeasurementcode") and header_named(table, "visibility"):
-        return _read_ghcnh(table, answers)
-    if cells_named(table, "vis")[:50].str.fullmatch(r"\d{6},.,.,.").any():
-        return _read_isd(table, answers)
+        return _read_ghcnh
+    if (header := header_named(table, "vis")) and text_of(table.cells[header][:50]).str.fullmatch(r"\d{6},.,.,.").any():
+        return _read_isd
     return None
 
 
-def _read_isd(table: Table, answers: Answers) -> Layout:
+def _read_isd(table: Table, first_lines: list[str], answers: Answers) -> Layout:
     def field(name: str) -> "pd.Series[str]":
         return cells_named(table, name).str.replace(",", "")
 
@@ -79,20 +84,26 @@ def _read_isd(table: Table, answers: Answers) -> Layout:
     layout.offsets, visibility = UTC, field("vis")
     metres = visibility.str.slice(0, 6)
     metres = metres.mask(metres == "999999", "").mask((metres == "999999") & field("cig").str.endswith("Y"), "10000")
-    layout.add("visibility_km", metres).visibility = "visibility_km", "m"
+    layout.add("visibility_km", metres, "m")
+    layout.also_read[header_named(table, "cig") or ""] = "ceiling_m"
     if doubted := visibility.str.slice(6, 7).isin(_ISD_DOUBTED).sum():
         layout.notes.append(Note("doubted_by_noaa", count=int(doubted)))
     ceiling_m = 10 * np.asarray(tenths("cig", 0, 5))
     layout.ceiling_m = np.where(ceiling_m >= _NO_CEILING_M, np.inf, ceiling_m)
     air_c = tenths("tmp", 0, 5)
     layout.add("temperature_c", air_c, "c").add("wind_m_s", tenths("wnd", 5, 9), "ms")
-    layout.add("humidity_pct", humidity_pct(np.asarray(air_c), np.asarray(tenths("dew", 0, 5))), "pct")
+    layout.add(
+        "humidity_pct",
+        humidity_pct(np.asarray(air_c), np.asarray(tenths("dew", 0, 5))),
+        "pct",
+        header_named(table, "dew"),
+    )
     layout.add("pressure_hpa", tenths("slp", 0, 5), "hpa")
     _add_codes(layout, r"(mw|aw)\d", lambda text: text[:2])
     return _add_remarks(layout, cells_named(table, "rem"))
 
 
-def _read_lcd(table: Table, answers: Answers) -> Layout:
+def _read_lcd(table: Table, first_lines: list[str], answers: Answers) -> Layout:
     """Both versions share their headers, so the size of the pressure tells which units a file has."""
     layout = _located("NOAA LCD", table, answers)
     layout.clock = "local standard time"
@@ -104,7 +115,7 @@ def _read_lcd(table: Table, answers: Answers) -> Layout:
 
     pressures = numbers_named(table, answers, "hourlyaltimetersetting", "hourlystationpressure")
     pressures = np.fmax(pressures, numbers_named(table, answers, "hourlystationpressure"))
-    unit = None
+    unit = ""
     if np.isfinite(pressures).any():
         is_metric = np.nanmedian(pressures) > 100
         unit, layout.format = ("km", "NOAA LCD, metric") if is_metric else ("mi", "NOAA LCD, US units")
@@ -113,9 +124,9 @@ def _read_lcd(table: Table, answers: Answers) -> Layout:
         layout.add("pressure_hpa", bare("hourlysealevelpressure"), "hpa" if is_metric else "inhg")
     layout.add("humidity_pct", bare("hourlyrelativehumidity"), "pct")
     header = str(header_named(table, "hourlyvisibility"))
-    layout.table.cells[header], layout.visibility = bare(header), (header, unit)
+    layout.use("visibility_km", header, unit).table.cells[header] = bare(header)
     weather = cells_named(table, "hourlypresentweathertype", "hourlyprsentweathertype")
-    layout.causes = _causes(weather, _lcd_causes)
+    layout.causes, layout.also_read[str(weather.name)] = _causes(weather, _lcd_causes), "cause"
     layout.shows_dust = bool((weather != "").any()) or None
     return _add_remarks(layout, cells_named(table, "rem"))
 
@@ -126,11 +137,12 @@ def _lcd_causes(text: str) -> int | None:
     return next((causes for causes in codings if causes is not None), None)
 
 
-def _read_ghcnh(table: Table, answers: Answers) -> Layout:
+def _read_ghcnh(table: Table, first_lines: list[str], answers: Answers) -> Layout:
     layout = _located("NOAA GHCNh", table, answers)
     header = str(header_named(table, "visibility"))
-    layout.offsets, layout.visibility = UTC, (header, "km")
-    layout.table.cells[header] = table.cells[header].mask(table.cells[header].str.fullmatch(r" *-?9999([.,]0*)? *"), "")
+    layout.use("visibility_km", header, "km").offsets, cells = UTC, table.cells[header]
+    is_code = cells.str.fullmatch(r" *-?9999([.,]0*)? *") if is_text(cells) else cells.abs() == 9999
+    layout.table.cells[header] = cells.mask(is_code, "" if is_text(cells) else np.nan)
     is_error = cells_named(table, "visibilityqualitycode").str.strip().str.removesuffix(".0").isin(_GHCNH_ERRORS)
     layout.not_reports[Note("marked_as_error")] = is_error.to_numpy()
     for quantity, name, unit in (
@@ -143,18 +155,20 @@ def _read_ghcnh(table: Table, answers: Answers) -> Layout:
     _add_codes(layout, r"preswx(mw|aw)\d", lambda text: text.rpartition(":")[2])
     for header in (header for header in table.cells.columns if re.fullmatch(r"preswxau\d", squash(header))):
         layout.causes = layout.causes | _causes(table.cells[header], _lcd_causes)  # type: ignore[operator]
+        layout.also_read[header] = "cause"
     return _add_remarks(layout, cells_named(table, "remarks", "rem"))
 
 
 def _located(format: str, table: Table, answers: Answers) -> Layout:
     parts = [header_named(table, name) for name in ("year", "month", "day", "hour", "minute")]
     if header := header_named(table, "date"):
-        times = read_times(table.cells[header], answers.date_order)
-    elif all(parts) and (found := find_times(replace(table, cells=table.cells[parts]))):
-        times = found.times
+        found: FoundTimes | None = FoundTimes(read_times(table.cells[header], answers.date_order), [header])
     else:
+        found = find_times(replace(table, cells=table.cells[parts])) if all(parts) else None
+    if found is None:
         raise TableError("It has no DATE column.")
-    layout = Layout(format, table, times, stations=cells_named(table, "station", "stationid")).locate()
+    layout = Layout(format, table, found.times, stations=cells_named(table, "station", "stationid")).locate()
+    layout.also_read = dict.fromkeys(found.headers, "time")
     layout.names = cells_named(table, "name", "stationname")
     kinds = cells_named(table, "reporttype", "visibilityreporttype").str.strip()
     layout.not_reports[Note("summary_row")] = kinds.isin(["SOD", "SOM"]).to_numpy()
@@ -175,7 +189,8 @@ def _add_codes(layout: Layout, header_form: str, code_in: Callable[[str], str]) 
     for header, cells in layout.table.cells.items():
         if match := re.fullmatch(header_form, squash(str(header))):
             layout.causes |= _causes(cells, partial(meaning, table=MANNED if match[1] == "mw" else AUTOMATIC))
-            if match[1] == "mw" and (cells != "").any():
+            layout.also_read[str(header)] = "wmo_ww" if match[1] == "mw" else "wmo_wawa"
+            if match[1] == "mw" and not is_missing(cells).all():
                 layout.shows_dust = True
 
 
@@ -190,7 +205,7 @@ def _add_remarks(layout: Layout, remarks: "pd.Series[str]") -> Layout:
         stamps = by_distinct(_part(reports, r"(?P<part>\d{6}Z)"), _stamp_minutes)
         reports = reports.mask(np.abs(stamps - minute_of_month(layout.times)) > _STAMP_WITHIN_MIN, "")
     if (reports != "").any():
-        layout.add("metar", reports)
+        layout.add("metar", reports, source=str(remarks.name))
         layout.columns["metar"] = replace(layout.columns["metar"], is_remark=True)
     return layout
 

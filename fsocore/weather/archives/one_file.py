@@ -2,7 +2,7 @@
 
 import re
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,32 +13,37 @@ from fsocore.core.arrays import Flags, Floats
 from fsocore.core.errors import QuestionError, TableError, quote
 from fsocore.core.notes import Note
 from fsocore.core.quantities import squash
-from fsocore.physics.conditions import ANY_RAIN, Cause, Conditions
-from fsocore.physics.visibility import resolve
+from fsocore.physics.conditions import Cause, Conditions
 from fsocore.tables.columns import is_missing, read_numbers
-from fsocore.tables.read import Table, first_lines, read_lines, read_table
-from fsocore.weather.archives import noaa
-from fsocore.weather.archives.any_table import (
-    holds_metar_lines,
-    open_meteo_site,
-    read_any_table,
-    read_metar_lines,
-    recognise_widely,
-)
-from fsocore.weather.archives.epw import holds_epw, read_epw
-from fsocore.weather.archives.layout import Answers, Layout, in_utc
-from fsocore.weather.archives.stations import Station, stations_in
+from fsocore.tables.importing import TIME, Answers, Import
+from fsocore.tables.read import Table, first_lines, read_lines, read_table, text_of
+from fsocore.weather.archives import metar_lines, noaa, providers
+from fsocore.weather.archives.any_table import open_meteo_site, read_any_table
+from fsocore.weather.archives.epw import epw_table, holds_epw, read_epw
+from fsocore.weather.archives.layout import Layout, Reader, Station, in_utc
+from fsocore.weather.archives.stations import stations_in
 from fsocore.weather.checks import CLEAR_DAY_KM
-from fsocore.weather.columns import UNITS, Column, settle_unit
+from fsocore.weather.columns import recognise
+from fsocore.weather.mapping import (
+    VISIBILITY,
+    WEATHER_FILE,
+    chosen_columns,
+    passed_over,
+    read_visibility,
+    require_visibility,
+    show_taken,
+    with_unit,
+)
 from fsocore.weather.metar import Metar
 from fsocore.weather.record import DAY_S, Kind, Seconds, Skipped
-from fsocore.weather.rows import SNOW_UP_TO_C, WeatherRows, read_column, weather_rows
+from fsocore.weather.rows import WeatherRows, add_totals, weather_rows
 
-# Formats with no header: what tells each, and what reads it.
+# Formats with no header: what tells each, what cuts its lines into columns, and what reads those.
 _OF_LINES = (
-    (holds_epw, read_epw),
-    (noaa.holds_isd_lines, noaa.read_isd_lines),
-    (holds_metar_lines, read_metar_lines),
+    (holds_epw, epw_table, read_epw),
+    (noaa.holds_isd_lines, noaa.isd_table, noaa.read_isd_lines),
+    (metar_lines.holds_five_minute_lines, metar_lines.five_minute_table, metar_lines.read_five_minute_lines),
+    (metar_lines.holds_metar_lines, metar_lines.metar_table, metar_lines.read_metar_lines),
 )
 _NAMES_VISIBILITY = r"\s*((hourly)?vis(ib(ility)?)?|vsby|mor)([_ (\[]+[a-z]+[)\]]?)?\s*"
 
@@ -47,36 +52,76 @@ _LINES_KEPT = 5
 _WIND_DIRECTION = re.compile("drct|(hourly)?winddir(ection)?(10m|10s)?(deg|degrees)?")
 _BEARS_ON_LOSS = ("rain_mm_h", "snow_mm_h", "precipitation_mm_h", "dust_mg_m3")
 _FROM_LOGGERS = ("table", "TOA5")
+# The columns that say where a row is from, with the part of a layout that each fills.
+_WHERE = {"station": "stations", "latitude": "latitudes", "longitude": "longitudes"}
 _LEAST_FOG_ROWS, _MOST_GENERATED_SHARE = 3, 0.05
 
 
-def read_layout(name: str, content: bytes | pd.DataFrame, answers: Answers) -> Layout:
+def read_layout(name: str, content: bytes | pd.DataFrame, answers: Answers) -> tuple[Layout, Import]:
     opening = first_lines(content) if isinstance(content, bytes) else []
-    for holds, read in _OF_LINES:
-        if isinstance(content, bytes) and holds(opening):
-            return read(name, read_lines(content), answers)
+    table, reader = _table(name, content, opening, answers)
+    step = answers.start(table, WEATHER_FILE)
     opening = [line for line in opening if squash(line)]
-    named = {*noaa.HEADERS, *map(squash, filter(None, (answers.time_column, answers.visibility_column)))}
-    if open_meteo_site(opening):
-        # Of its several tables, the one with visibility.
-        table = read_table(content, lambda header: squash(header).startswith("visibility"), name)
-        return read_any_table(table, opening, answers)
-    table = read_table(content, lambda header: squash(header) in named or bool(recognise_widely(header)), name)
-    layout = noaa.read_noaa_table(table, answers) or read_any_table(table, opening, answers)
+    if reader:
+        layout = _with_choices(table, reader, opening, step)
+    else:
+        layout = (providers.provider_of(table) or read_any_table)(table, opening, step)
+    step.format = layout.format
+    for meaning, part in _WHERE.items():
+        if column := layout.columns.pop(meaning, None):
+            setattr(layout, part, text_of(table.cells[column.header]))
+        if not isinstance(cells := getattr(layout, part), str):
+            if step.answers.columns.get(cells.name, meaning) == meaning:
+                step.take([cells.name], meaning)
+            else:
+                setattr(layout, part, "")
+    show_taken(step, layout.columns)
+    step.taken |= {header: own for header, own in layout.also_read.items() if header in step.rows}
+    step.taken |= step.answers.columns
     _refuse_other_header(table, layout.times.isna().to_numpy())
+    return layout, step
+
+
+def _table(
+    name: str, content: bytes | pd.DataFrame, opening: list[str], answers: Answers
+) -> tuple[Table, Reader | None]:
+    """With its reader, if it is in a format whose columns must be decoded."""
+    for holds, cut, reader in _OF_LINES:
+        if isinstance(content, bytes) and holds(opening):
+            return cut(name, read_lines(content)), reader
+    if open_meteo_site([line for line in opening if squash(line)]):
+        # Of its several tables, the one with visibility.
+        return read_table(content, lambda header: squash(header).startswith("visibility"), name), None
+    chosen = filter(None, (*answers.columns, answers.time_column, answers.visibility_column))
+    named = {*noaa.HEADERS, *providers.HEADERS, *map(squash, chosen)}
+    table = read_table(content, lambda header: squash(header) in named or bool(recognise(header)), name)
+    return table, noaa.reader_of(table)
+
+
+def _with_choices(table: Table, reader: Reader, opening: list[str], step: Import) -> Layout:
+    """The reader sees the columns that the user has chosen as empty, and they then take their own meaning."""
+    chosen = {header: table.cells[header] for header, meaning in step.answers.columns.items() if meaning != TIME}
+    blank = pd.Series("", table.cells.index[: len(table) if chosen else 0], "str")
+    layout = reader(replace(table, cells=table.cells.assign(**dict.fromkeys(chosen, blank))), opening, step.answers)
+    layout.table = replace(layout.table, cells=layout.table.cells.assign(**chosen))
+    kept = {name: own for name, own in layout.columns.items() if (own.source or own.header) not in chosen}
+    layout.columns = kept | chosen_columns(step)
+    if found := step.chosen_times(table):
+        layout.times = found.times
+    require_visibility(table, step, layout.columns)
     return layout
 
 
 def _refuse_other_header(table: Table, is_undated: Flags) -> None:
     """Files joined end to end repeat their headers. Under one that differs, the columns would be misread."""
-    undated = table.cells[is_undated]
+    undated: pd.DataFrame = table.cells[is_undated].select_dtypes("str")
     is_header = np.zeros(len(undated), bool)
     for _, cells in undated.items() if len(undated) else ():
         is_header |= cells.str.fullmatch(_NAMES_VISIBILITY, case=False).to_numpy()
     for row, names in undated[is_header].drop_duplicates().iterrows():
         if any(
             not squash(header).startswith(squash(name.split(",")[0]))
-            for header, name in zip(table.cells.columns, names, strict=True)
+            for header, name in zip(undated.columns, names, strict=True)
         ):
             line = table.lines[table.cells.index.get_loc(row)]
             raise TableError(
@@ -111,11 +156,12 @@ class FileReading:
     notes: list[Note]
 
 
-def read_reports(layout: Layout, answers: Answers, is_only_file: bool) -> FileReading:
-    table = layout.table
-    _settle_visibility(layout, answers, is_only_file)
-    rows = weather_rows(table, layout.columns, answers.decimal, None, ["visibility_km"], layout.format in _FROM_LOGGERS)
-    times, is_utc = in_utc(layout, rows.metars, answers.time_zone)
+def read_reports(layout: Layout, step: Import, is_only_file: bool) -> FileReading:
+    table, answers = layout.table, step.answers
+    _settle_visibility(layout, step, is_only_file)
+    layout.notes += [*step.notes, *passed_over(table, step, layout.columns, layout.asks_by_name)]
+    rows = weather_rows(table, layout.columns, answers.decimal, None, [VISIBILITY], layout.format in _FROM_LOGGERS)
+    times, is_utc = in_utc(layout, rows.metars, answers.time_zone or layout.zone)
     stamps = times.to_numpy()
     times_s = stamps.astype("datetime64[s]").astype(np.int64)
     is_dated = (stamps >= np.datetime64(_YEARS[0])) & (stamps < np.datetime64(_YEARS[1]))
@@ -135,7 +181,7 @@ def read_reports(layout: Layout, answers: Answers, is_only_file: bool) -> FileRe
             usable[places] = False
 
     is_correction = rows.metars.is_correction if rows.metars else np.zeros(len(table), bool)
-    reports, extras = [], _extras(layout, rows.metars, answers)
+    reports, extras = [], _extras(layout, rows.metars, step)
     for station, places in stations_in(layout, rows.metars, is_dated):
         places = places[usable[places]]
         own: Any = slice(None) if len(places) == len(table) else places
@@ -161,11 +207,11 @@ def _completed(layout: Layout, rows: WeatherRows) -> Conditions:
     if layout.causes is not None:
         conditions.causes[:] |= layout.causes
     if layout.ceiling_m is not None:
-        np.copyto(conditions.ceiling_m, layout.ceiling_m, where=np.isnan(conditions.ceiling_m))
-    if layout.hourly_mm is not None:
-        _add_hourly_totals(conditions, layout.hourly_mm)
-    # A model's code comes apart from its visibility, and Canada's "Fog" includes mist.
-    if layout.kind == "model output" or layout.format == "Environment Canada":
+        conditions = replace(
+            conditions, ceiling_m=np.where(np.isnan(conditions.ceiling_m), layout.ceiling_m, conditions.ceiling_m)
+        )
+    add_totals(rows, layout.times)
+    if not layout.says_thick_fog:
         conditions.causes[:] &= ~np.uint16(Cause.UNDER_1_KM)
     return conditions
 
@@ -187,51 +233,40 @@ def _settle_fog_codes(layout: Layout, rows: WeatherRows, is_report: Flags) -> Fl
     return np.zeros_like(is_lost)
 
 
-def _settle_visibility(layout: Layout, answers: Answers, is_only_file: bool) -> None:
-    if layout.visibility is None:
+def _settle_visibility(layout: Layout, step: Import, is_only_file: bool) -> None:
+    if VISIBILITY not in layout.columns:
         return
-    (header, stated), has_metars = layout.visibility, "metar" in layout.columns
-    conversion = UNITS["visibility_km"].get(stated or answers.visibility_unit or "")
-    written, _ = read_column(layout.table, Column(header, "visibility_km", conversion), answers.decimal)
-    if not has_metars and np.isnan(written).all() and is_only_file:
-        state = "is empty" if is_missing(layout.table.cells[header]).all() else "holds no numbers"
-        raise TableError(f"It has no visibility: column {quote(header)} {state}. Use a station that reports it.")
+    table, metars = layout.table, layout.columns.get("metar")
+    column = read_visibility(table, step, layout.columns.pop(VISIBILITY), layout.asks_by_name and not metars)
+    if not metars and is_only_file and column.written and np.isnan(column.written[0]).all():
+        state = "is empty" if is_missing(table.cells[column.header]).all() else "holds no numbers"
+        raise TableError(f"It has no visibility: column {quote(column.header)} {state}. Use a station that reports it.")
     try:
-        unit, note = settle_unit(header, written, stated, answers.visibility_unit, is_only_file)
+        layout.columns[VISIBILITY], note = with_unit(table, step, column, is_only_file)
     except QuestionError:
-        if has_metars and is_missing(layout.table.cells[layout.columns["metar"].header]).mean() < 0.1:
+        if metars and is_missing(table.cells[metars.header]).mean() < 0.1:
+            del step.taken[column.source or column.header]
             return
         raise
-    layout.use("visibility_km", header, unit)
+    show_taken(step, {VISIBILITY: layout.columns[VISIBILITY]})
     layout.notes += [note] if note else []
 
 
-def _extras(layout: Layout, metars: Metar | None, answers: Answers) -> dict[str, Floats]:
+def _extras(layout: Layout, metars: Metar | None, step: Import) -> dict[str, Floats]:
     names = "wind_direction_deg", "trend_visibility_km", "runway_range_km", "is_automatic"
     found = {name: getattr(metars, name).astype(float) for name in names if metars}
-    for header in layout.table.cells.columns if not metars else ():
-        if _WIND_DIRECTION.fullmatch(squash(header)):
-            degrees = read_numbers(layout.table, header, answers.decimal or "point")[0] * (10 if "10s" in header else 1)
+    for header in step.rows if not metars else ():
+        if header not in step.taken and _WIND_DIRECTION.fullmatch(squash(header)):
+            step.take([header], "Wind direction")
+            degrees = read_numbers(layout.table, header, step.answers.decimal or "point")[0] * (
+                10 if "10s" in header else 1
+            )
             found.setdefault("wind_direction_deg", np.where((degrees >= 0) & (degrees <= 360), degrees, np.nan))
     return {name: values for name, values in found.items() if not np.isnan(values).all()}
 
 
 def _first_lines(layout: Layout, places: NDArray[np.intp]) -> tuple[int, ...]:
     return tuple(layout.table.lines[places[:_LINES_KEPT]].tolist())
-
-
-def _add_hourly_totals(conditions: Conditions, total_mm: Floats) -> None:
-    """An hour's total is its mean rate, so it counts only where it is more than a reported intensity gives.
-
-    Snow is only named: its visibility says more about its loss than a gauge does.
-    """
-    is_named = conditions.has(ANY_RAIN | Cause.SNOW)
-    is_snow = np.where(is_named, conditions.has(Cause.SNOW), conditions.temperature_c <= SNOW_UP_TO_C)
-    is_rain = ~is_snow & (total_mm > 0)
-    is_rain[is_rain] = total_mm[is_rain] > resolve(conditions.take(is_rain), 1550.0).rain_mm_h
-    conditions.causes[is_snow & (total_mm > 0)] |= int(Cause.SNOW)
-    conditions.causes[is_rain] |= int(Cause.RAIN)
-    conditions.rain_mm_h[is_rain] = total_mm[is_rain]
 
 
 def _shows_dust(layout: Layout, metars: Metar | None) -> bool:

@@ -4,41 +4,47 @@ import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import astuple, fields, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from fsocore.core.errors import QuestionError, TableError, quote
+from fsocore.core.errors import NoTableError, QuestionError, TableError, quote
 from fsocore.core.notes import Note
 from fsocore.core.quantities import counted
-from fsocore.physics.conditions import Conditions
+from fsocore.physics.conditions import Conditions, not_stated, take
 from fsocore.tables import limits
-from fsocore.tables.read import Source, name_of, reading, unpacked
+from fsocore.tables.importing import Answers, Import
+from fsocore.tables.read import Source, name_of, reading
+from fsocore.tables.unpack import is_zip, members, unpacked
 from fsocore.weather.airports import find_airport, iem_airport, zone_at
-from fsocore.weather.archives.layout import Answers
+from fsocore.weather.archives.layout import Station, aliases_of
 from fsocore.weather.archives.one_file import FileReading, Reports, read_layout, read_reports
-from fsocore.weather.archives.stations import Station, aliases_of
+from fsocore.weather.archives.providers import dwd_stations
 from fsocore.weather.columns import M_PER_FOOT
 from fsocore.weather.conventions import in_daylight, with_observers
+from fsocore.weather.mapping import NoVisibilityError
 from fsocore.weather.record import ANOTHER_STATION, DAY_S, Origin, Record, Skipped, SourceFile, local_clock
 
-MAX_FILES = 2000
 Sources = Source | Iterable[Source] | Mapping[str, bytes]
 
 _STRAY_SHARE = 0.01
+_MOST_NAMED = 5
 
 # Past both of these, repeated times that disagree are not corrections but another site.
 _MOST_CONFLICTS, _MOST_CONFLICT_SHARE = 100, 0.25
 
 
-def read_record(sources: Sources, **answers: str | None) -> Record:
+def read_record(sources: Sources, **answers: Any) -> Record:
     """Read one station's weather archives into a record.
 
     Args:
-        sources: Paths, files' bytes, DataFrames, or a mapping of file names to bytes.
-        answers: For a file that reads in more than one way: `station`, `visibility_column`, `visibility_unit`,
-            `time_column`, `time_zone`, `date_order` and `decimal`. The error names the one that is needed.
+        sources: Paths, files' bytes, DataFrames, or a mapping of file names to bytes. A zip stands for the files in it.
+        answers: For a file that reads in more than one way: `columns`, `station`, `visibility_column`,
+            `visibility_unit`, `time_column`, `time_format`, `time_zone`, `date_order` and `decimal`. The error names
+            the one that is needed. `columns` gives meanings by header, such as `{"Regen": "rain_mm_h"}`.
+            `saved_mapping=False` reads a file without the mapping that is saved for its layout.
 
     Returns:
         A record, for `site_availability`, `sweep`, `keep_site` and the nowcasts.
@@ -46,27 +52,80 @@ def read_record(sources: Sources, **answers: str | None) -> Record:
     References:
         docs/archives.md lists the formats.
     """
-    given = Answers(**answers)
+    given = Answers.of(answers)
+    record = record_from(sources, given)
+    given.check_all_used()
+    return record
+
+
+def record_from(sources: Sources, answers: Answers) -> Record:
     listed = [sources] if isinstance(sources, str | Path | bytes | pd.DataFrame) else sources
     named: list[tuple[str, Source]] = (
         list(listed.items()) if isinstance(listed, Mapping) else [(name_of(source), source) for source in listed]
     )
-    if not 1 <= len(named) <= MAX_FILES:
-        raise TableError(f"There are {len(named):,} weather files. Allowed: 1 to {MAX_FILES:,}.")
+    if not 1 <= len(named) <= limits.MAX_FILES:
+        raise TableError(f"There are {len(named):,} weather files. Allowed: 1 to {limits.MAX_FILES:,}.")
     _check_total(sum(_size_on_disk(source) for _, source in named), 0, named[-1][0])
-    readings, files, size, rows = [], [], 0, 0
+    batch = _Batch(answers)
     for name, source in named:
         with reading(name):
-            content = source if isinstance(source, pd.DataFrame) else unpacked(source)
-            digest = hashlib.sha256(content).hexdigest() if isinstance(content, bytes) else ""
-            _check_total(size := size + (len(content) if digest else 0), rows, name)
-            layout = read_layout(name, content, given)
-            del content
-            _check_total(size, rows := rows + len(layout.table), name)
-            readings.append(read_reports(layout, given, is_only_file=len(named) == 1))
-            files.append(SourceFile(name, layout.format, digest))
-            del layout
-    return merge(readings, files, given)
+            # In a list, so that the reader can let go of the bytes once they are a table.
+            content = [source if isinstance(source, pd.DataFrame) else unpacked(source)]
+            if isinstance(content[0], bytes) and is_zip(content[0]):
+                batch.add_zip(name, content[0])
+            else:
+                batch.add(name, content.pop(), is_only_file=len(named) == 1)
+    if not batch.readings:
+        raise TableError(f"{quote(named[0][0])} only says where a station is. Give its reports as well.")
+    return merge(batch)
+
+
+class _Batch:
+    """The files that have been read so far. `listed` are stations that any of them describes."""
+
+    def __init__(self, answers: Answers) -> None:
+        self.answers, self._size, self._rows = answers, 0, 0
+        self.readings: list[FileReading] = []
+        self.files: list[SourceFile] = []
+        self.listed: list[Station] = []
+        self.notes: list[Note] = []
+
+    def add(self, name: str, content: bytes | pd.DataFrame, is_only_file: bool) -> None:
+        digest = ""
+        if isinstance(content, bytes):
+            digest, self._size = hashlib.sha256(content).hexdigest(), self._size + len(content)
+            _check_total(self._size, self._rows, name)
+            if described := dwd_stations(content):
+                self.listed += described
+                return
+        layout, step = read_layout(name, content, self.answers)
+        del content
+        self._rows += len(layout.table)
+        _check_total(self._size, self._rows, name)
+        self.readings.append(read_reports(layout, step, is_only_file))
+        self.files.append(SourceFile(name, layout.format, digest))
+        self.listed += layout.listed
+
+    def add_zip(self, name: str, data: bytes) -> None:
+        """A file in it that has no visibility, such as a description, is left out and named."""
+        before, left_out = len(self.readings), list[tuple[int, str, TableError, list[Import]]]()
+        for own, content in members(name, data):
+            count = len(self.answers.imports)
+            try:
+                with reading(own):
+                    self.add(own, content, is_only_file=False)
+            except (NoVisibilityError, NoTableError) as error:
+                left_out.append((len(content), own, error, self.answers.imports[count:]))
+                del self.answers.imports[count:]
+        if left_out and len(self.readings) == before:
+            _, _, largest, imports = max(left_out, key=lambda own: own[0])
+            self.answers.imports.extend(imports)
+            raise largest
+        # DWD's descriptions of its instruments come with every zip.
+        if names := [quote(own) for _, own, _, _ in left_out if not Path(own).name.startswith("Metadaten_")]:
+            self.notes.append(
+                Note("members_left_out", file=name, members=", ".join(names[:_MOST_NAMED]), count=len(names))
+            )
 
 
 def _size_on_disk(source: Source) -> int:
@@ -129,7 +188,8 @@ def as_skipped(others: list[Reports]) -> list[Skipped]:
     return entries
 
 
-def merge(readings: list[FileReading], files: list[SourceFile], answers: Answers) -> Record:
+def merge(batch: _Batch) -> Record:
+    readings, answers = batch.readings, batch.answers
     skipped = [entry for reading in readings for entry in reading.skipped]
     found = [reports for reading in readings for reports in reading.reports]
     kept, others = one_station(found, answers.station, _listed(readings))
@@ -139,7 +199,9 @@ def merge(readings: list[FileReading], files: list[SourceFile], answers: Answers
     readings = [reading for reading in readings if set(reading.reports) & set(kept)]
     _check_alike(readings)
 
-    station = _described([reports.station for reports in kept])
+    stations = [reports.station for reports in kept]
+    aliases = set().union(*(station.aliases for station in stations))
+    station = _described([*stations, *(station for station in batch.listed if station.aliases & aliases)])
     times_s, is_correction = (_joined([getattr(own, name) for own in kept]) for name in ("times_s", "is_correction"))
     columns = {
         field.name: _joined([getattr(own.conditions, field.name) for own in kept]) for field in fields(Conditions)
@@ -163,12 +225,12 @@ def merge(readings: list[FileReading], files: list[SourceFile], answers: Answers
     if repeats or (np.diff(rows) < 0).any():
         times_s = times_s[rows]
         for name in columns:
-            columns[name] = columns[name][rows]
+            columns[name] = take(columns[name], rows)
     if not columns["visibility_km"].any():
         raise TableError(f"{_listed(readings)} has no visibility: every value is 0, as from a sensor that is off.")
 
-    origin = _origin(readings, station, answers, files, skipped, repeats)
-    columns["month"][:] = local_clock(times_s, origin.zone).month
+    origin = _origin(readings, station, batch, skipped, repeats)
+    columns["month"] = np.asarray(local_clock(times_s, origin.zone).month, float)
     more = {name: columns.pop(name) for name in extras}
     reported = in_daylight(Conditions(**columns), times_s if origin.zone else None, origin.place)
     runway_range_km, is_automatic = more.pop("runway_range_km", None), more.pop("is_automatic", None)
@@ -181,11 +243,14 @@ def merge(readings: list[FileReading], files: list[SourceFile], answers: Answers
 
 
 def _joined(parts: list[NDArray[np.generic]]) -> np.ndarray:
-    return parts[0] if len(parts) == 1 else np.concatenate(parts)
+    if len(parts) == 1:
+        return parts[0]
+    is_unstated = not any(part.flags.writeable or part.strides != (0,) for part in parts)
+    return not_stated(sum(map(len, parts))) if is_unstated else np.concatenate(parts)
 
 
 def _listed(readings: list[FileReading]) -> str:
-    return ", ".join(quote(reading.name) for reading in readings[:3]) + ", …" * (len(readings) > 3)
+    return ", ".join(quote(reading.name) for reading in readings[:3]) + (", …" if len(readings) > 3 else "")
 
 
 def _too_few(readings: list[FileReading], skipped: list[Skipped]) -> TableError:
@@ -236,8 +301,7 @@ def _one_at_each_time(
 def _origin(
     readings: list[FileReading],
     station: Station,
-    answers: Answers,
-    files: list[SourceFile],
+    batch: _Batch,
     skipped: list[Skipped],
     repeats: int,
 ) -> Origin:
@@ -246,8 +310,10 @@ def _origin(
     place = station.place or (airport.place if airport else None)
     zone = ""
     if first.is_utc:
-        zone = answers.time_zone or first.zone or (airport.zone if airport else zone_at(*place) if place else "UTC")
-    notes = [note for reading in readings for note in reading.notes]
+        zone = (
+            batch.answers.time_zone or first.zone or (airport.zone if airport else zone_at(*place) if place else "UTC")
+        )
+    notes = [*(note for reading in readings for note in reading.notes), *batch.notes]
     if len(readings) > 1 and not station.label:
         notes.append(Note("files_name_no_station"))
     name = airport.label if airport else station.name or station.label or first.name
@@ -259,7 +325,7 @@ def _origin(
         place[0] if place else None,
         place[1] if place else None,
         all(reading.shows_dust for reading in readings),
-        tuple(files),
+        tuple(batch.files),
         tuple(skipped),
         repeats,
         tuple(dict.fromkeys(notes)),
