@@ -50,7 +50,7 @@ class ColumnQuestionError(QuestionError):
 
     def __init__(self, doubt: str, header: str, options: Sequence[str]) -> None:
         super().__init__(doubt, "columns", options)
-        others = f" In place of {options[0]}, it can be {' or '.join(options[1:])}." if options[1:] else ""
+        others = f" Other answers: {', '.join(options[1:])}." if options[1:] else ""
         self.header = header
         self.args = (f"{doubt}: pass --column {shlex.quote(f'{header.strip()}={options[0]}')}.{others}",)
 

@@ -1,9 +1,8 @@
-"""Delimited text and spreadsheets as a grid of cells, with the header found below any title."""
+"""Delimited text as a grid of cells, with the header found below any title."""
 
 import csv
 import io
 import re
-import zipfile
 from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import islice
@@ -15,13 +14,12 @@ import pyarrow.compute as pc
 import pyarrow.csv
 from numpy import bool_
 from numpy.typing import NDArray
-from python_calamine import CalamineSheet, CalamineWorkbook
 
-from fsocore.core.errors import NoTableError, TableError, quote
+from fsocore.core.errors import NoTableError, TableError
 from fsocore.core.quantities import squash
 from fsocore.tables.files import decode
-from fsocore.tables.limits import check_bytes, check_columns, check_line_lengths, check_shape, line_ends
-from fsocore.tables.unpack import SEPARATORS, ZIP
+from fsocore.tables.limits import check_columns, check_line_lengths, check_shape, line_ends
+from fsocore.tables.unpack import SEPARATORS
 
 SEARCH_ROWS = 150
 KnowsHeader = Callable[[str], bool]
@@ -31,7 +29,6 @@ _HEAD_CHARS = 120_000  # under the csv module's limit for one cell
 # A row runs on only through a short quoted cell, so that a stray quote in a title cannot swallow the header.
 _HEAD_ROW = re.compile(r"""(?:(?<![^\r\n,;\t|])"[^"]{0,120}"|[^\r\n])*+(?:\r\n?|\n|$)""")
 _BLOCK_BYTES = 1 << 22
-_SHEET_EXTENT = re.compile(rb'<dimension ref="(?:\w+:)?([A-Z]+\d+)"')
 
 
 class Grid(NamedTuple):
@@ -173,46 +170,3 @@ def _refuse_open_quote(cells: pa.Table, separator: str, first_line: int) -> None
     for column in cells.columns:
         if (row := pc.index(pc.match_substring_regex(column, whole_row), True).as_py()) >= 0:
             raise TableError(f'Line {first_line + row} opens a quote (") that it does not close. Remove it.')
-
-
-def read_workbook(data: bytes, knows: KnowsHeader) -> Grid:
-    sheets, headers = _sheets(data), {}
-    for name, sheet in sheets.items():
-        top = sheet.to_python(skip_empty_area=False, nrows=SEARCH_ROWS + 20)
-        headers[name] = find_header([list(map(_text, row)) for row in top], knows)
-    best = max(headers, key=lambda name: headers[name].fit)
-    header = headers[best]
-    if header.fit[0] and (twins := [n for n in headers if n != best and headers[n].names == header.names]):
-        raise TableError(
-            f"Sheets {quote(best)} and {quote(twins[0])} have the same columns. Save each as its own file."
-        )
-    rows = sheets[best].to_python(skip_empty_area=False)[header.end :]
-    if not header.names or not rows:
-        raise NoTableError("It has no rows of data.")
-    columns = [pa.array(list(map(_text, column)), pa.large_string()) for column in zip(*rows, strict=True)]
-    return Grid(pa.table(columns, names=header.names), header.end + 1, points_are_decimal=False)
-
-
-def workbook_lines(data: bytes, count: int | None = None) -> list[str]:
-    """The longest sheet's rows, with their cells joined by tabs."""
-    sheet = max(_sheets(data).values(), key=lambda sheet: sheet.total_height)
-    return ["\t".join(map(_text, row)) for row in sheet.to_python(skip_empty_area=False, nrows=count)]
-
-
-def _sheets(data: bytes) -> dict[str, CalamineSheet]:
-    archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(ZIP) else None
-    if archive:
-        check_bytes(sum(member.file_size for member in archive.infolist()))
-    workbook, sheets = CalamineWorkbook.from_filelike(io.BytesIO(data)), {}
-    for name in workbook.sheet_names:
-        sheet = sheets[name] = workbook.get_sheet_by_name(name, load_merged_cells=False)
-        check_shape(sheet.total_height + 1, sheet.total_width + 1)
-    return sheets
-
-
-def _text(cell: object) -> str:
-    if not isinstance(cell, float):
-        return str(cell)
-    text = repr(cell).removesuffix(".0")
-    # A fourth decimal sets a true number apart from text such as 1.500, which may be grouped digits.
-    return text + "0" if text[-4:-3] == "." and text[-3:].isdigit() else text

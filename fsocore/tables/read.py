@@ -20,8 +20,9 @@ from python_calamine import CalamineError
 from fsocore.core.errors import NoTableError, TableError, quote
 from fsocore.tables import limits
 from fsocore.tables.files import decode
-from fsocore.tables.formats import Grid, KnowsHeader, read_delimited, read_workbook, unique_names, workbook_lines
+from fsocore.tables.formats import Grid, KnowsHeader, read_delimited, unique_names
 from fsocore.tables.unpack import PARQUET, WORKBOOKS, members, unpacked
+from fsocore.tables.workbooks import read_workbook, workbook_lines
 
 Source: TypeAlias = str | Path | bytes | pd.DataFrame
 
@@ -133,9 +134,7 @@ def reading(name: str) -> Iterator[None]:
         CalamineError,
         pa.ArrowException,
     ) as error:
-        raise TableError(
-            f"{quote(name)} is damaged or is not a table ({quote(error, 120)}). Save or download it again."
-        ) from error
+        raise TableError(f"{quote(name)} is damaged or is not a table. Save or download it again.") from error
     except OSError as error:
         raise TableError(f"Cannot read {quote(name)}: {error.strerror or error}.") from error
 

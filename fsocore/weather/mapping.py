@@ -91,11 +91,6 @@ _RATE_UNIT = re.compile(
     r"((?<![a-z])[mc]m[\W_]*(per|p)?|(?<![a-z])in(ch|ches)?\s*(/|_|per)|l/m[2²])[\W_]*(h|hr|hours?|min|std)(?![a-z])|мм/ч"
 )
 _MASS_UNIT = re.compile(r"g[\W_]*m[\W_]*[3³]")
-_LIKELY = {
-    "rain": ("rain_mm_h", "rain_in_h", "precipitation_mm_h", "snow_mm_h", "precipitation_step_mm"),
-    "snow": ("snow_mm_h", "snow_in_h", "precipitation_step_mm"),
-    "dust": ("dust_mg_m3", "dust_ug_m3"),
-}
 _COVERED_BY = {"rain": {"rain_mm_h", "precipitation_mm_h", TOTAL}, "dust": {"dust_mg_m3"}}
 _COVERED_BY["snow"] = {"snow_mm_h", "precipitation_mm_h", TOTAL}
 
@@ -199,14 +194,23 @@ def require_visibility(table: Table, step: Import, columns: Mapping[str, Column]
     raise NoVisibilityError("It has no visibility column. It needs visibility, or METARs.")
 
 
+def _shown_by(header: str) -> tuple[str | None, bool]:
+    """What a header is named for, of rain, snow and dust, and whether it has the unit of a rate."""
+    name = header.lower()
+    holds = next((word for word, forms in _WORDS_FOR.items() if re.search(f"(?<![a-z])({forms})", name)), None)
+    return holds, bool(_RATE_UNIT.search(name) or (holds == "dust" and _MASS_UNIT.search(name)))
+
+
+def could_add_loss(header: str) -> bool:
+    return any(_shown_by(header))
+
+
 def passed_over(table: Table, step: Import, columns: Mapping[str, Column], by_name: bool) -> Iterator[Note]:
     """Asks about a column that has a rate's unit or, `by_name`, that holds amounts and is named for them."""
     for header in step.rows:
-        name = header.lower()
+        name, (holds, is_rate) = header.lower(), _shown_by(header)
         if header in step.taken or _OUR_OWN.match(name):
             continue
-        holds = next((word for word, forms in _WORDS_FOR.items() if re.search(f"(?<![a-z])({forms})", name)), None)
-        is_rate = bool(_RATE_UNIT.search(name) or (holds == "dust" and _MASS_UNIT.search(name)))
         is_named = by_name and holds and not _NO_AMOUNT.search(name) and not _COVERED_BY[holds] & set(columns)
         if not (is_rate or is_named) or is_missing(table.cells[header]).all():
             continue
@@ -214,9 +218,19 @@ def passed_over(table: Table, step: Import, columns: Mapping[str, Column], by_na
         if is_rate or (values > 0).any():
             seems = f"seems to hold {holds}" if holds else "has the unit of a rate of rain or snow"
             doubt = f"Column {quote(header)} {seems}, which could take the link down. Say what it holds"
-            raise ColumnQuestionError(doubt, header, [*_LIKELY[holds or "rain"], IGNORE])
+            raise ColumnQuestionError(doubt, header, [*_likeliest_first(name, holds or "rain", is_rate), IGNORE])
         if unreadable.any():
             yield Note("column_not_used", header=header, holds=holds)
+
+
+def _likeliest_first(name: str, holds: str, is_rate: bool) -> list[str]:
+    if holds == "dust":
+        return ["dust_ug_m3", "dust_mg_m3"] if re.search("[uµμ]g", name) else ["dust_mg_m3", "dust_ug_m3"]
+    unit = "in" if re.search(r"(?<![a-z])in(ch|ches)?(?![a-z])", name) and "mm" not in name else "mm"
+    ending = "mm_min" if re.search(r"mm[\W_]*min", name) else f"{unit}_h"
+    rates = [f"{start}_{ending}" for start in dict.fromkeys([holds, "precipitation", "rain", "snow"])]
+    totals = [f"precipitation_{period}_{unit}" for period in ("step", "hour")]
+    return rates if is_rate else [*totals, *rates]
 
 
 def read_column(table: Table, column: Column, decimal: str | None) -> tuple[Floats, Flags]:

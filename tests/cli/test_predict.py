@@ -42,7 +42,7 @@ def test_its_own_output_can_be_predicted_again_without_losing_the_first_results(
             "out.csv",
             f"Line 2: {Note('out_of_range', header='visibility_km', allowed='0 to 200 km')}: '-1'",
         ),
-        ("a,b\n1,2\n", "out.csv", "No visibility column"),
+        ("a,b\n1,2\n", "out.csv", "no visibility column"),
         ("visibility_km\n1\n", "weather.csv", "would overwrite the input"),
         ("visibility_km\n1\n", "missing/out.csv", "No such file or directory"),
         ("visibility_km\n1\n", "out.xlsx", "End its name with .csv"),

@@ -72,7 +72,7 @@ def test_explain_opens_on_the_recorded_forest(run_json):
         ("train --target y", "need a log"),
         ("train --data nowhere.csv --target y", "Cannot read 'nowhere.csv'"),
         ("train --data a.csv --rows 100", "built-in set"),
-        ("train --data a.csv --rename Sicht", "OLD=NEW"),
+        ("train --data a.csv --rename Sicht", "HEADER=MEANING"),
         ("train --data a.csv --target-kind received-power", "--length-km"),
         ("train --models physics --log-target", "without its logarithm"),
         ("dataset --rows 0", "1 to 1000000"),

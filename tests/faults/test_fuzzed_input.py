@@ -11,9 +11,9 @@ import pytest
 from fsocore import FsoError, predict, read_record, weather_from_metar
 from fsocore.link.equipment import parse_link
 from fsocore.ml.study.logs import read_log, read_log_table
-from fsocore.ml.study.settings import TrainSettings
 from fsocore.operations.air.reading import read_hourly
 from fsocore.planning.network.profiles import read_profiles
+from fsocore.tables.importing import Answers
 from fsocore.weather.observation import EXAMPLE_METAR
 from tests.air.stations import PM10, station_table
 from tests.faults.stored import FORMAT_1
@@ -66,7 +66,7 @@ def predictions(data):
 
 
 def log(data):
-    read_log(read_log_table(data, TrainSettings()), TrainSettings())
+    read_log(read_log_table(data), Answers())
 
 
 def workbook():

@@ -88,9 +88,12 @@ def test_every_bad_row_is_listed_at_once(run, tmp_path):
         assert line.startswith(f"  Row {number}") and words in line
 
 
-@pytest.mark.parametrize("header", ["powr_dbm", "power_mw", "target", "Divergence"])
-def test_a_misspelt_column_is_refused(header):
-    with pytest.raises(FsoError, match="Did you mean"):
+@pytest.mark.parametrize(
+    ("header", "meaning"),
+    [("powr_dbm", "power_dbm"), ("TX power", "power_dbm"), ("target", "target_pct"), ("Divergence", "divergence_mrad")],
+)
+def test_a_column_that_is_nearly_a_setting_is_asked_about(header, meaning):
+    with pytest.raises(FsoError, match=f"{header}={meaning}"):
         planned(f"name,length_km,{header}\nA,1,5\n")
 
 
@@ -99,6 +102,7 @@ def test_a_table_as_a_spreadsheet_saves_it():
     text = "Our links\n\nName;A Lat;A Lon;B Latitude;Lon B;Weather;Target (%);Owner\n;;;;\n"
     text += "007;40,7;-74;40,712;-73,99; JFK ;99,5;Ann\n"
     saved = planned(text).as_dict()
+    assert saved["links"][0].pop("others") == {"Owner": "Ann"} and clean["links"][0].pop("others") == {}
     assert saved["links"] == clean["links"] and "not used: 'Owner'" in saved["caveats"][0]
 
 

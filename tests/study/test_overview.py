@@ -6,13 +6,13 @@ from fsocore import explain, open_run
 from fsocore.ml.study import explorer as collection
 from fsocore.ml.study.explorer import Filters, Overview
 from fsocore.ml.study.logs import read_log, read_log_table
-from fsocore.ml.study.settings import TrainSettings
 from fsocore.present.charts import explanation, explorer, leaderboard
+from fsocore.tables.importing import Answers
 from tests.study.logs import turbulent_site
 
 
 def uploaded(table):
-    return collection.log_collection(read_log(read_log_table(table, TrainSettings()), TrainSettings()), 1550.0)
+    return collection.log_collection(read_log(read_log_table(table), Answers()), 1550.0)
 
 
 def test_filters_shares_and_summary_agree_with_the_rows():

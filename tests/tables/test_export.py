@@ -20,7 +20,7 @@ def test_text_stays_text_in_a_spreadsheet(tmp_path):
 @pytest.mark.parametrize("name", ["out.csv", "out.csv.gz", "out.tsv", "out.parquet"])
 def test_what_is_written_reads_back(tmp_path, name):
     write_table(pd.DataFrame({"site": ["Café, roof"], "loss": [1.5]}), tmp_path / name)
-    assert read_table(tmp_path / name).cells.to_numpy().tolist() == [["Café, roof", "1.5"]]
+    assert read_table(tmp_path / name).cells.astype("str").to_numpy().tolist() == [["Café, roof", "1.5"]]
 
 
 def test_a_failed_write_keeps_the_old_file_and_leaves_no_draft(tmp_path):

@@ -70,13 +70,13 @@ def test_a_unit_is_asked_for_and_never_guessed():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("time,temp_c\n2024-01-01,3", "No visibility column among 'time', 'temp_c'"),
-        ("visibility_km,rian_mm_h\n1,3", "'rian_mm_h' is not known. Did you mean rain_mm_h"),
-        ("visibility_km,Rain (mm)\n1,3", "rename it to rain_mm_h"),
-        ("visibility_km,dust (ppm)\n1,3", "rename it to dust_mg_m3"),
+        ("time,temp_c\n2024-01-01,3", "It has no visibility column"),
+        ("visibility_km,rian_mm_h\n1,3", "pass --column rian_mm_h=rain_mm_h"),
+        ("visibility_km,Rain (mm)\n1,3", "=precipitation_step_mm"),
+        ("visibility_km,dust (ppm)\n1,3", "=dust_mg_m3"),
         ("visibility_km,peak_rain_mm_h\n1,3", "'peak_rain_mm_h' seems to hold rain"),
-        ("visibility_km,visibility_m\n1,3", "Both 'visibility_km' and 'visibility_m'"),
-        ("visibility_km,visibility_km\n1,3", "Both"),
+        ("visibility_km,visibility_m\n1,3", "Several columns hold visibility"),
+        ("visibility_km,visibility_km\n1,3", "Several columns"),
     ],
 )
 def test_doubtful_columns_are_refused(text, message):
@@ -107,7 +107,7 @@ def test_amounts_under_a_loggers_names():
     weather = rows.conditions
     assert (weather.rain_mm_h[0], weather.snow_mm_h[0], weather.dust_mg_m3[0]) == (1, 2, 3)
     assert not rows.skipped.any.any()
-    [note] = read("visibility_km,rain_gauge,snowdepth,terrain_height\n9,1,2,3").caveats
+    [note] = read("visibility_km,rain_gauge,snowdepth,terrain_height\n9,wet,2,3").caveats
     assert (note.code, note.values["header"], note.values["holds"]) == ("column_not_used", "rain_gauge", "rain")
 
 

@@ -34,7 +34,12 @@ def test_sites_from_the_command_line(run, run_json, tmp_path):
     assert "built-in" in run("weather", "keep", "JFK", path, "--replace").stderr
     assert run_json("weather", "sites", "--default", "roof")["default"] == "Roof"
     assert run_json("availability")["outage_hours"] == run_json("availability", path)["outage_hours"] > 0
-    assert run_json("weather", "sites", "--delete", "Roof") == {"kept": [], "built_in": sites.BUILT_IN, "default": None}
+    assert run_json("weather", "sites", "--delete", "Roof") == {
+        "kept": [],
+        "built_in": sites.BUILT_IN,
+        "default": None,
+        "damaged": {},
+    }
     assert "There is no site" in run("availability", "--site", "Roof").stderr
 
 

@@ -155,7 +155,7 @@ def is_export(headers: Collection[str]) -> bool:
     return "verdict" in headers
 
 
-class Columns(NamedTuple):
+class FoundColumns(NamedTuple):
     """`headers` and `meanings` go by our own key. `others` are carried along."""
 
     headers: dict[str, str]
@@ -164,7 +164,7 @@ class Columns(NamedTuple):
     holds_sites: bool
 
 
-def find_columns(step: Import, shapes: str = "") -> Columns:
+def find_columns(step: Import, shapes: str = "") -> FoundColumns:
     """`shapes` is "lines" or "pins" for the properties of a map's features, whose coordinates are known."""
     chosen, ours = step.answers.columns, RESULT_KEYS if is_export(step.rows) else []
     free = [header for header in step.rows if header not in (*chosen, *ours)]
@@ -204,7 +204,7 @@ def find_columns(step: Import, shapes: str = "") -> Columns:
         header for header in others if header not in chosen and header not in found and any(step.rows[header])
     ):
         _ask_if_close(header, lacking)
-    return Columns(headers, {key: found[header] for key, header in headers.items()}, others, holds_sites)
+    return FoundColumns(headers, {key: found[header] for key, header in headers.items()}, others, holds_sites)
 
 
 def _ask_if_close(header: str, lacking: Collection[str]) -> None:
@@ -217,7 +217,9 @@ def _ask_if_close(header: str, lacking: Collection[str]) -> None:
         raise ColumnQuestionError(doubt, header, [*likely, IGNORE])
 
 
-def read_rows(table: Table, columns: Columns, decimal: str | None) -> Iterator[tuple[dict[str, str], dict[str, str]]]:
+def read_rows(
+    table: Table, columns: FoundColumns, decimal: str | None
+) -> Iterator[tuple[dict[str, str], dict[str, str]]]:
     """For each row, its cells in our own units and its other cells, both without those that are empty."""
     ours = {key: _cells(table, header, columns.meanings[key], decimal) for key, header in columns.headers.items()}
     others = {

@@ -20,7 +20,7 @@ from fsocore.tables.times import FoundTimes, find_times, named_times, read_offse
 from fsocore.weather.archives.layout import UTC, Layout, device_labels, header_named, labels_named, numbers_named
 from fsocore.weather.archives.metar_lines import UNDATED
 from fsocore.weather.columns import TOTAL, UNITS, Column, recognise
-from fsocore.weather.mapping import VISIBILITY, find_columns, require_visibility
+from fsocore.weather.mapping import VISIBILITY, could_add_loss, find_columns, require_visibility
 from fsocore.weather.metar import REPORT_START
 
 # The surest first.
@@ -97,7 +97,8 @@ def _stations(table: Table, step: Import) -> "pd.Series[str] | str":
 def tell_devices_apart(layout: Layout, step: Import) -> None:
     """Also two at one named station."""
     if isinstance(layout.stations, str) or layout.stations.nunique() == 1:
-        headers = [header for header in step.rows if header not in step.taken and not recognise(header)]
+        free = (header for header in step.rows if header not in step.taken)
+        headers = [header for header in free if not (recognise(header) or could_add_loss(header))]
         labels = device_labels(layout.table.cells[headers], layout.times)
         layout.stations = layout.stations if labels is None else labels
 

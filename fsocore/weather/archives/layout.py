@@ -235,9 +235,13 @@ def _take_turns(labels: np.ndarray, seconds: np.ndarray) -> bool:
     if len(main) < 2:
         return False
     for label in main:
-        steps = np.diff(seconds[labels == label])
+        rows = np.flatnonzero(labels == label)
+        steps = np.diff(seconds[rows])
         usual = np.median(steps)
-        if not usual or np.mean(np.abs(steps - usual) <= _STEP_WITHIN * usual) < _ON_ITS_STEP:
+        is_steady = np.abs(steps - usual) <= _STEP_WITHIN * usual
+        # A value that comes once a day, such as a flag, leaves a hole in the others' rows. A second device does not.
+        across_others = is_steady[np.diff(rows) > 1]
+        if not usual or not len(across_others) or min(is_steady.mean(), across_others.mean()) < _ON_ITS_STEP:
             return False
     is_last = labels == main[-1]
     return bool(np.mean(~is_last[1:][is_last[:-1]]) > 0.5)

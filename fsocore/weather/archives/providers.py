@@ -23,7 +23,7 @@ from fsocore.weather.archives.any_table import mapped_layout, preamble_cells, te
 from fsocore.weather.archives.epw import COMMON_YEAR, NO_CEILING_M
 from fsocore.weather.archives.layout import UTC, Layout, Station, cells_named, header_named, labels_named, numbers_named
 from fsocore.weather.codes import word_causes
-from fsocore.weather.columns import TOTAL, UNITS, humidity_pct
+from fsocore.weather.columns import UNITS, humidity_pct
 from fsocore.weather.conventions import airport_convention
 from fsocore.weather.mapping import VISIBILITY
 
@@ -265,11 +265,8 @@ def _read_tmy3(table: Table, first_lines: list[str], step: Import) -> Layout:
         metres = numbers_named(table, step.answers, header)
         layout.ceiling_m = np.select([metres >= NO_CEILING_M, metres >= 0], [np.inf, metres], np.nan)
         layout.also_read[header] = "ceiling_m"
-    if (header := _free(table, step, "lprecipdepthmm")) and TOTAL not in layout.columns:
-        depth_mm, hours = (numbers_named(table, step.answers, name) for name in (header, "lprecipquantityhr"))
-        layout.add(
-            TOTAL, np.where((depth_mm >= 0) & (hours < 99), depth_mm / np.maximum(hours, 1), np.nan), "hourmm", header
-        )
+    if _free(table, step, "lprecipdepthmm"):
+        layout.notes.append(Note("tmy3_depths_not_used"))
     return layout
 
 
