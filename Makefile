@@ -8,12 +8,13 @@ PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist lo
 
 setup: $(READY)
 
-# The last steps compile the kernels now, so that no page waits for them.
+# The last steps compile the package and its kernels now, so that no page or command waits for them.
 $(READY): requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Needs Python 3.11 or newer: make PYTHON=python3.12 ...")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --requirement requirements.txt
 	$(BIN)/python -m pip install --no-deps --editable .
+	$(BIN)/python -m compileall -q fsocore
 	$(BIN)/python -m fsocore.ml.planner_forest
 	$(BIN)/python -m fsocore.underwater.simulation
 	touch $@
@@ -44,6 +45,7 @@ bench: $(DEV)
 compare: $(DEV)
 	$(BIN)/python -m benchmarks.page
 	$(BIN)/python -m benchmarks.availability
+	$(BIN)/python -m benchmarks.importing
 	$(BIN)/python -m benchmarks.network
 	$(BIN)/python -m benchmarks.nowcast
 	$(BIN)/python -m benchmarks.underwater

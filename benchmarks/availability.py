@@ -1,8 +1,6 @@
 """From a weather archive to a full availability result, against the `metar` package merely parsing it."""
 
-import gzip
 import os
-import subprocess
 import tempfile
 import time
 import warnings
@@ -18,7 +16,7 @@ from benchmarks.inputs import half_hourly_metars, sensor_minutes
 from benchmarks.processes import measure
 from tests.commands import FSOCORE
 
-REPORTS, MINUTES, REPEATS = 175_000, 5_300_000, 3
+REPORTS, MINUTES, REPEATS = 175_000, 5_300_000, 5
 
 
 def parse_with_metar(reports):
@@ -52,12 +50,6 @@ def against_metar(label, path, reports):
     )
 
 
-def refusal(label, path):
-    started = time.perf_counter()
-    assert subprocess.run([*FSOCORE, "availability", path], capture_output=True).returncode == 2
-    print(f"| Refusing {label} | {time.perf_counter() - started:.2f} s | |", flush=True)
-
-
 def main(folder):
     lines, table, minutes = (folder / name for name in ("metars.txt", "iem.csv", "minutes.csv"))
     times, reports = half_hourly_metars(REPORTS)
@@ -77,11 +69,6 @@ def main(folder):
     sensor_minutes(MINUTES).to_csv(minutes, index=False)
     largest = measure(*FSOCORE, "availability", minutes)
     print(f"| {MINUTES:,} one-minute rows | {largest.seconds:.1f} s | {largest.megabytes:,.0f} MB |", flush=True)
-    bomb = folder / "bomb.csv.gz"
-    bomb.write_bytes(gzip.compress(b"time,visibility_m\n") + gzip.compress(b"2020-01-01 00:00,100\n" * 10**6) * 500)
-    refusal("a gzip of 10 GB", bomb)
-    minutes.write_bytes(b"time,visibility_m\n" + b"2020-01-01 00:00,100\n" * 11 * 10**6)
-    refusal("11 million rows", minutes)
 
 
 if __name__ == "__main__":

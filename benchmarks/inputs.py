@@ -21,9 +21,9 @@ def minutes_of_weather(rows):
     )
 
 
-def half_hourly_metars(count):
+def half_hourly_metars(count, step="30min", start="2015"):
     rng = np.random.default_rng(0)
-    times = pd.date_range("2015-01-01", periods=count, freq="30min")
+    times = pd.date_range(start, periods=count, freq=step)
     metres = np.minimum(rng.lognormal(9, 1.3, count) // 50 * 50, 9999).astype(int)
     numbers = [
         rng.integers(low, high, count) for low, high in ((0, 36), (0, 30), (1, 60), (5, 35), (0, 6), (985, 1040))

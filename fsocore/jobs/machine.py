@@ -19,6 +19,9 @@ KERAS_SETTINGS = {
 }
 
 
+_MANY_ROWS = 200_000
+
+
 def calm_threads() -> None:
     """LightGBM's threads spin while they wait, which on a busy machine makes a fit of seconds take minutes."""
     os.environ.setdefault("OMP_WAIT_POLICY", "passive")
@@ -64,8 +67,13 @@ def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     return compiled
 
 
-def give_memory_back() -> None:
-    """Arrow and the C library both keep what has been freed, for later use, until they are asked for it."""
+def give_memory_back(rows: int | None = None) -> None:
+    """Arrow and the C library both keep what has been freed, for later use, until they are asked for it.
+
+    After work on only a few `rows`, asking is not worth its time.
+    """
+    if rows is not None and rows < _MANY_ROWS:
+        return
     import pyarrow as pa
 
     pa.default_memory_pool().release_unused()

@@ -200,20 +200,24 @@ def _marks_shown(cells: Iterable[str]) -> set[str]:
     return {"point" if np.isnan(comma) else "comma" for point, comma in readings if np.isnan(point) != np.isnan(comma)}
 
 
-def piled_code_rows(values: NDArray[np.float64]) -> NDArray[np.bool_]:
+def piled_code_rows(values: NDArray[np.float64], scale: float = 1.0) -> NDArray[np.bool_]:
     """Rows with a known code that could be a reading, but is far too common to be one.
 
-    A code at the top of the other values, or one that fills much of the column, is the end of the scale.
+    The values are `scale` times what was written. A code at the top of the other values, or one that fills much of
+    the column, is the end of the scale.
     """
-    found, known = np.zeros(len(values), bool), values[~np.isnan(values)]
+    found, known = np.zeros(len(values), bool), np.count_nonzero(~np.isnan(values))
+
+    def rows_of(written: float) -> NDArray[np.bool_]:
+        return (values > (written - 5e-4) * scale) & (values < (written + 5e-4) * scale)
+
     for code in _AMONG_READINGS:
-        if (count := int((known == code).sum())) < 3 or count > len(known) / 5:
+        if (count := np.count_nonzero(is_code := rows_of(code))) < 3 or count > known / 5:
             continue
-        others = known[known != code]
-        near = np.count_nonzero(np.isin(others, code + np.array([-3, -2, -1, 2, 3, 4])))
-        is_among = np.count_nonzero(others > 1.01 * code) > max(count, len(known) // 20) and count > 2 + near
-        if is_among or code > 1.5 * others.max():
-            found |= values == code
+        near = sum(np.count_nonzero(rows_of(code + step)) for step in (-3, -2, -1, 2, 3, 4))
+        is_among = np.count_nonzero(values > 1.01 * code * scale) > max(count, known // 20) and count > 2 + near
+        if is_among or not (~is_code & (values >= code * scale / 1.5)).any():
+            found |= is_code
     return found
 
 

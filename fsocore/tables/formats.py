@@ -28,6 +28,7 @@ _NUMBER_START = re.compile(r"\s*[-+−]?[.,]?\d")
 _HEAD_CHARS = 120_000  # under the csv module's limit for one cell
 # A row runs on only through a short quoted cell, so that a stray quote in a title cannot swallow the header.
 _HEAD_ROW = re.compile(r"""(?:(?<![^\r\n,;\t|])"[^"]{0,120}"|[^\r\n])*+(?:\r\n?|\n|$)""")
+_FILLED = re.compile(rb"\S")
 _BLOCK_BYTES = 1 << 22
 
 
@@ -104,13 +105,11 @@ def read_delimited(data: bytes, knows: KnowsHeader) -> Grid:
     headers = {sep: find_header([split_row(line, sep) for line in head], knows) for sep in SEPARATORS}
     separator = max(headers, key=lambda sep: headers[sep].fit)
     header = headers[separator]
-    body = text[sum(map(len, head[: header.end])) :]
+    encoded, start = text.encode(), len("".join(head[: header.end]).encode())
     del text
-    body_bytes, is_blank = body.encode(), not body or body.isspace()
-    del body
-    width, line_count = len(header.names), line_ends(body_bytes)
+    width, line_count = len(header.names), line_ends(encoded) - line_ends(encoded, start)
     check_shape(line_count, width)
-    if is_blank:
+    if not _FILLED.search(encoded, start):
         raise NoTableError("It has no rows of data.")
     if not width:
         raise NoTableError("It has no header. Put a row of column names above the data.")
@@ -124,7 +123,7 @@ def read_delimited(data: bytes, knows: KnowsHeader) -> Grid:
     names = list(map(str, range(width)))
     try:
         cells = pa.csv.read_csv(
-            pa.BufferReader(body_bytes),
+            pa.BufferReader(pa.py_buffer(encoded)[start:]),
             # One thread, because only then does Arrow number the rows that it sets aside.
             pa.csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK_BYTES),
             pa.csv.ParseOptions(
@@ -137,7 +136,7 @@ def read_delimited(data: bytes, knows: KnowsHeader) -> Grid:
     has_extra_cells = np.zeros(len(cells) + len(uneven), bool)
     if uneven:
         cells = _put_back(cells, uneven, separator, has_extra_cells)
-    if line_count + (not body_bytes.endswith((b"\n", b"\r"))) > len(cells):
+    if line_count + (not encoded.endswith((b"\n", b"\r"))) > len(cells):
         _refuse_open_quote(cells, separator, header.end + 1)
     return Grid(cells.rename_columns(header.names), header.end + 1, has_extra_cells, separator == ",")
 

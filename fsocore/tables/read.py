@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from python_calamine import CalamineError
 
 from fsocore.core.errors import NoTableError, TableError, quote
+from fsocore.jobs.machine import give_memory_back
 from fsocore.tables import limits
 from fsocore.tables.files import decode
 from fsocore.tables.formats import Grid, KnowsHeader, read_delimited, unique_names
@@ -25,7 +26,6 @@ from fsocore.tables.unpack import PARQUET, WORKBOOKS, members, unpacked
 from fsocore.tables.workbooks import read_workbook, workbook_lines
 
 Source: TypeAlias = str | Path | bytes | pd.DataFrame
-
 _FIRST_BYTES, _FIRST_LINES = 1 << 16, 200
 
 
@@ -105,11 +105,13 @@ def read_lines(data: bytes) -> "pd.Series[str]":
     if not data.startswith(WORKBOOKS):
         limits.check_line_lengths(data)
         limits.check_shape(limits.line_ends(data), 1)
-    text = "\n".join(workbook_lines(data)) if data.startswith(WORKBOOKS) else decode(data)
-    split = pc.split_pattern(pa.array([text], pa.large_string()), "\n" if "\n" in text else "\r").flatten()
-    del text
-    lines = pd.Series(pc.utf8_rtrim(split, '\r\t ,;"'), index=pd.RangeIndex(1, len(split) + 1), dtype="str")
-    return lines[lines != ""]
+    text = ("\n".join(workbook_lines(data)) if data.startswith(WORKBOOKS) else decode(data)).encode()
+    # Each line keeps its end until it is trimmed, so that the lines are a view of the text and no copy.
+    ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n" if b"\n" in text else "\r")) + 1
+    split = pa.LargeStringArray.from_buffers(len(ends) + 1, pa.py_buffer(np.r_[0, ends, len(text)]), pa.py_buffer(text))
+    lines = pd.Series(pc.ascii_rtrim(split, '\r\n\t ,;"'), index=pd.RangeIndex(1, len(split) + 1), dtype="str")
+    filled = np.flatnonzero(lines != "")
+    return lines.iloc[: len(filled)] if len(filled) and filled[-1] < len(filled) else lines.iloc[filled]
 
 
 def table_of(name: str, cells: pd.DataFrame) -> Table:
@@ -171,22 +173,25 @@ def _typed(column: "pd.Series[Any]") -> pa.Array:
 
 def _tidy(name: str, grid: Grid) -> Table:
     """Drop empty rows, and columns with neither a name nor a value."""
-    empty = np.arange(len(grid.cells))
-    for column in grid.cells.columns:
+    give_memory_back(len(grid.cells))
+    empty = np.flatnonzero(_is_blank(grid.cells[0])) if grid.cells.num_columns else np.arange(len(grid.cells))
+    for column in grid.cells.columns[1:]:
         if len(empty):
-            empty = empty[_is_blank(column if len(empty) == len(column) else column.take(empty))]
+            empty = empty[_is_blank(column)[empty]]
     rows = np.delete(np.arange(len(grid.cells)), empty)
     if not len(rows):
         raise NoTableError("It has no rows of data.")
-    kept = [
-        index
-        for index, header in enumerate(grid.cells.column_names)
-        if header.strip() or not _is_blank(grid.cells[index]).all()
-    ]
-    cells = grid.cells.select(kept)
-    cells = cells if len(rows) == len(cells) else cells.take(rows)
     has_extra_cells = np.zeros(len(rows), bool) if grid.has_extra_cells is None else grid.has_extra_cells[rows]
-    return Table(name, cells.to_pandas(), rows + grid.first_line, has_extra_cells, grid.points_are_decimal)
+    named = zip(grid.cells.column_names, grid.cells.columns, strict=True)
+    columns = {header: column for header, column in named if header.strip() or not _is_blank(column).all()}
+    first_line, points_are_decimal = grid.first_line, grid.points_are_decimal
+    del grid, named
+    # Each in one piece, or every later sample of it would join its pieces again. One at a time, to spare memory.
+    for header in columns:
+        columns[header] = columns[header].take(rows) if len(empty) else columns[header].combine_chunks()
+        give_memory_back(len(rows))
+    rows += first_line
+    return Table(name, pa.table(columns).to_pandas(), rows, has_extra_cells, points_are_decimal)
 
 
 def _is_blank(column: pa.ChunkedArray) -> NDArray[np.bool_]:

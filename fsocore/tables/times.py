@@ -3,6 +3,7 @@
 import re
 import time
 import warnings
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -20,7 +21,9 @@ from fsocore.tables.columns import is_missing
 from fsocore.tables.read import Table, is_text, text_of
 
 _DAY_S, _MOST_SLIPS = 86_400, 3
-_ZONE = r"(:\d\d(?:\.\d+)?)\s*(Z|UTC|GMT|(?:UTC|GMT)?[+-][01]\d(?::?[0-5]\d)?)$"
+_ZONE_NAME = r"Z|UTC|GMT|(?:UTC|GMT)?[+-][01]\d(?::?[0-5]\d)?"
+_ZONE = rf"(:\d\d(?:\.\d+)?)\s*({_ZONE_NAME})$"
+_BLOCK_ROWS, _DATE_CHARS = 1 << 16, 11
 _YEAR_LAST = r"^(\d{1,2})[./-](\d{1,2})[./-](\d{4}|\d\d)\b"
 # Counts that stand for times: least and greatest value, unit and origin.
 _COUNTS = ((1e4, 8e4, "D", "1899-12-30"), (1e8, 1.9e9, "s", "unix"), (2.2e11, 4e12, "ms", "unix"))
@@ -50,13 +53,28 @@ def read_times(
     """Clock times as written, without their zones; NaT where a cell is not a date."""
     if cells.dtype.kind == "M":
         return pd.Series(cells.dt.tz_localize(None).dt.as_unit("us"))
-    if time_format:
-        return _by_format(text_of(cells).str.strip(), time_format)
-    if (times := _all_iso(texts := text_of(cells))) is not None:
+    texts = text_of(cells)
+    if not time_format and (times := _all_iso(texts)) is not None:
         return times
-    texts = texts.str.strip()
-    if _has_zones(texts):
-        texts = texts.str.replace(_ZONE, r"\1", regex=True)
+    if len(texts) > _SAMPLE_ROWS and not texts[:_SAMPLE_ROWS].is_unique:
+        codes, distinct = pd.factorize(texts)
+        if len(distinct) < len(texts) / 4:  # Dates or clocks alone
+            return read_times(pd.Series(distinct), date_order, time_format).take(codes).set_axis(texts.index)
+    date_order = date_order or (None if time_format else _order_shown(texts))
+    parts = (_by_format(own, time_format) if time_format else _as_spelt(own, date_order) for own in _blocks(texts))
+    return pd.concat(parts)
+
+
+def _blocks(texts: "pd.Series[str]") -> "Iterator[pd.Series[str]]":
+    """Every respelling makes a copy, which is small for a block."""
+    return (texts.iloc[start : start + _BLOCK_ROWS].str.strip() for start in range(0, len(texts) or 1, _BLOCK_ROWS))
+
+
+def _as_spelt(texts: "pd.Series[str]", date_order: str | None) -> "pd.Series[pd.Timestamp]":
+    if zones := _zones(texts):
+        width = len(zones[1][0])
+        is_even = all(len(zone) == width for zone in zones[1])
+        texts = texts.str[:-width].str.rstrip() if is_even else texts.str.replace(_ZONE, r"\1", regex=True)
     if (times := _all_iso(texts)) is not None:
         return times
     if texts.str.match(_PACKED).any():
@@ -77,6 +95,8 @@ def read_times(
                 plausible = counts.where(counts.between(least, greatest))
                 return pd.to_datetime(plausible, unit=unit, origin=origin).dt.round("s")  # type: ignore[call-overload,no-any-return]
     texts = _year_first(texts, date_order)
+    if (times := _all_iso(texts)) is not None:
+        return times
     ends_day = texts.str.contains(r"[ T]24:00")
     if ends_day.any():
         texts = texts.str.replace(r"([ T])24:00", r"\g<1>00:00", regex=True)
@@ -112,13 +132,13 @@ def read_offsets(cells: "pd.Series[Any]") -> "pd.Series[pd.Timedelta] | None":
     if not is_text(cells):
         is_zoned = isinstance(cells.dtype, pd.DatetimeTZDtype)
         return cells.dt.tz_localize(None) - cells.dt.tz_convert(None) if is_zoned else None
-    if not _has_zones(cells):
+    if not (found := _zones(cells)):
         return None
-    codes, zones = pd.factorize(cells.str.strip().str.replace(f"^.*?{_ZONE}|^.*$", r"\2", regex=True))
+    codes, zones = found
     offsets = [
         pd.Timestamp(f"2000-01-01T00:00{zone.lstrip('UTCGM') or 'Z'}").utcoffset() if zone else None for zone in zones
     ]
-    return pd.Series(pd.to_timedelta(pd.Series(offsets, dtype=object)).to_numpy()[codes], index=cells.index)
+    return pd.Series(pd.to_timedelta(pd.Series(offsets, dtype=object)).to_numpy()[codes], cells.index, copy=False)
 
 
 def _all_iso(texts: "pd.Series[str]") -> "pd.Series[pd.Timestamp] | None":
@@ -133,8 +153,16 @@ def _all_iso(texts: "pd.Series[str]") -> "pd.Series[pd.Timestamp] | None":
     return None
 
 
-def _has_zones(texts: "pd.Series[str]") -> bool:
-    return any(map(re.compile(_ZONE).search, texts[:: 1 + len(texts) // 100].str.strip()))
+def _zones(texts: "pd.Series[str]") -> tuple[NDArray[np.intp], list[str]] | None:
+    """Each row's place in a list of the zones as written, of which one may be empty. None if no time names one."""
+    matches = map(re.compile(_ZONE).search, texts[:: 1 + len(texts) // 100].str.strip())
+    if not (example := next((match[2] for match in matches if match), "")):
+        return None
+    # Most often every row ends in a zone of the same length. A date alone can end as one, in -05.
+    codes, zones = pd.factorize(texts.str[-len(example) :])
+    if re.fullmatch(r".\d\d", example) or not zones.str.fullmatch(f"(?:{_ZONE_NAME})").all():
+        codes, zones = pd.factorize(texts.str.strip().str.replace(f"^.*?{_ZONE}|^.*$", r"\2", regex=True))
+    return codes, zones.tolist()
 
 
 def _first_spelling(texts: "pd.Series[str]") -> str | None:
@@ -144,29 +172,33 @@ def _first_spelling(texts: "pd.Series[str]") -> str | None:
         return next((s for s in spellings if s and "%d" in s and "%m" not in s.partition("%d")[2]), None)
 
 
-def _year_first(texts: "pd.Series[str]", date_order: str | None) -> "pd.Series[str]":
-    """Respell dates such as 31/01/2024, in the order that the whole column shows."""
-    year_last = texts[texts.str.match(_YEAR_LAST)]
-    if year_last.empty:
-        return texts
-    if date_order:
-        day_first = DATE_ORDER.check(date_order) == "day-first"
-    else:
-        first, second, last = (
-            year_last.str.replace(_YEAR_LAST + ".*", part, regex=True).astype(int) for part in (r"\1", r"\2", r"\3")
+def _order_shown(texts: "pd.Series[str]") -> str | None:
+    """Of dates such as 31/01/2024, as the whole column shows it. None if it has none."""
+    starts = pd.Series(pd.concat(pd.Series(own.str[:_DATE_CHARS].unique()) for own in _blocks(texts)).unique())
+    if (year_last := starts[starts.str.match(_YEAR_LAST)]).empty:
+        return None
+    first, second, last = (own.astype(int) for _, own in year_last.str.extract(_YEAR_LAST).items())
+    if last.max() <= 31 and last.nunique() > max(first.nunique(), second.nunique(), 2):
+        example = year_last.iloc[0].split()[0]
+        doubt = f"Dates such as {quote(example)} seem to start with the year. Write it in full, or if not"
+        raise QuestionError(doubt, DATE_ORDER.name, DATE_ORDER.options)
+    day_first = bool((first > 12).any())
+    if day_first == (second > 12).any() and (first != second).any():
+        doubt = (
+            f"Dates such as {quote(year_last[first != second].iloc[0].split()[0])} could be day first or month first"
         )
-        if last.max() <= 31 and last.nunique() > max(first.nunique(), second.nunique(), 2):
-            doubt = f"Dates such as {quote(year_last.iloc[0])} seem to start with the year. Write it in full, or if not"
-            raise QuestionError(doubt, DATE_ORDER.name, DATE_ORDER.options)
-        day_first = bool((first > 12).any())
-        if day_first == (second > 12).any() and (first != second).any():
-            example = year_last[first != second].iloc[0]
-            raise QuestionError(
-                f"Dates such as {quote(example)} could be day first or month first", DATE_ORDER.name, DATE_ORDER.options
-            )
+        raise QuestionError(doubt, DATE_ORDER.name, DATE_ORDER.options)
+    return "day-first" if day_first else "month-first"
+
+
+def _year_first(texts: "pd.Series[str]", date_order: str | None) -> "pd.Series[str]":
+    if not date_order or not texts.str.match(_YEAR_LAST).any():
+        return texts
     # Two-digit years turn over at 1969, as in POSIX.
-    texts = texts.str.replace(r"^(\d{1,2}[./-]\d{1,2}[./-])(69|[7-9]\d)\b", r"\1_19\2", regex=True)
-    texts = texts.str.replace(r"^(\d{1,2}[./-]\d{1,2}[./-])(\d\d)\b", r"\1_20\2", regex=True).str.replace("_", "")
+    if texts.str.match(r"\d{1,2}[./-]\d{1,2}[./-]\d\d\b").any():
+        texts = texts.str.replace(r"^(\d{1,2}[./-]\d{1,2}[./-])(69|[7-9]\d)\b", r"\1_19\2", regex=True)
+        texts = texts.str.replace(r"^(\d{1,2}[./-]\d{1,2}[./-])(\d\d)\b", r"\1_20\2", regex=True).str.replace("_", "")
+    day_first = DATE_ORDER.check(date_order) == "day-first"
     return texts.str.replace(_YEAR_LAST, r"\3-\2-\1" if day_first else r"\3-\1-\2", regex=True)
 
 
@@ -280,10 +312,13 @@ def _with_clock(
 ) -> FoundTimes:
     for header, sample in samples.items():
         if header not in used and len(sample) and sample.str.fullmatch(_CLOCK).mean() > 0.5:
-            clock = table.cells[header].str.strip().str.replace(r"^(\d+)\.(\d\d)\.", r"\1:\2:", regex=True)
+            clock = table.cells[header]
             for half in (name for name, own in samples.items() if len(own) and own.str.fullmatch("(?i)[ap]m").all()):
-                clock = clock + " " + table.cells[half].str.strip()
-            return FoundTimes(dates + (read_times("2000-01-01 " + clock) - pd.Timestamp("2000")), [*used, header])
+                clock = clock.str.strip() + " " + table.cells[half].str.strip()
+            codes, clocks = pd.factorize(clock)
+            distinct = pd.Series(clocks).str.strip().str.replace(r"^(\d+)\.(\d\d)\.", r"\1:\2:", regex=True)
+            since_midnight = read_times("2000-01-01 " + distinct) - pd.Timestamp("2000")
+            return FoundTimes(dates + since_midnight.to_numpy()[codes], [*used, header])
     for header in (header for header in samples if header not in used and _bare(header) in ("time", "hhmm", "hrmn")):
         hours, minutes = divmod(pd.to_numeric(text_of(table.cells[header]).str.rstrip("Zz"), errors="coerce"), 100)
         if 1 <= hours.max() <= 24 and minutes.max() < 60:

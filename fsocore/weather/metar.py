@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fsocore.core.arrays import Flags, Floats
+from fsocore.jobs.machine import give_memory_back
 from fsocore.physics.visibility import KM_PER_MILE
 from fsocore.weather.codes import PARTED_SIGNS, group_causes
 from fsocore.weather.columns import HPA_PER_INHG, M_PER_FOOT, M_S_PER_KNOT, humidity_pct
@@ -49,7 +50,7 @@ _RESPELLINGS = (*PARTED_SIGNS, ("=", " = "), (" SM ", "SM "))
 _STATION = re.compile(r"[A-Z][A-Z0-9]{3}")
 _SURFACE_REMARK = r" SFC VIS (?P<miles>M?(?:\d )?\d/\d\d?|\d\d?)\b"
 _GENERATED_REMARK = "IEM_(?:DS3505|GHCNH)"
-_CHUNK_ROWS = 1 << 15
+_CHUNK_ROWS = 1 << 14
 Places = NDArray[np.intp]
 
 # Each step as written, and the least visibility that is written so. Above them, miles are rounded to the nearest.
@@ -180,7 +181,12 @@ def parse_metars(texts: "pd.Series[str]") -> Metar:
     parts = [texts.iloc[start : start + _CHUNK_ROWS] for start in range(0, len(texts), _CHUNK_ROWS)]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         chunks = list(pool.map(_parse_chunk, parts))
-    return Metar(*map(np.concatenate, zip(*chunks, strict=True)))
+    fields = list(zip(*chunks, strict=True))
+    del chunks
+    # One field at a time, so that no report is held twice.
+    reports = Metar(*(np.concatenate(fields.pop(0)) for _ in Metar._fields))
+    give_memory_back(len(texts))
+    return reports
 
 
 def minute_of_month(times: "pd.Series[pd.Timestamp]") -> NDArray[np.float64]:
@@ -194,14 +200,21 @@ def _parse_chunk(texts: "pd.Series[str]") -> Metar:
     import pyarrow.compute as pc
 
     column = pc.ascii_upper(pa.chunked_array(texts).combine_chunks())
-    surfaces = pc.fill_null(pc.struct_field(pc.extract_regex(column, _SURFACE_REMARK), "miles"), "").dictionary_encode()
-    surface_km = np.array(list(map(remarked_km, surfaces.dictionary.to_pylist())))[surfaces.indices.to_numpy()]
-    is_generated = np.asarray(pc.match_substring_regex(column, _GENERATED_REMARK))
-    # Remarks hold most of an archive's distinct words, and nothing else that is read.
-    column = pc.replace_substring_regex(column, " RMK .*", " RMK")
+    # One search of all the bytes costs far less than a pass over the reports, and spares most of the passes.
+    raw = column.buffers()[2].to_pybytes()
+    surface_km, is_generated = np.full(len(column), np.nan), np.zeros(len(column), bool)
+    if b"SFC VIS" in raw:
+        found = pc.struct_field(pc.extract_regex(column, _SURFACE_REMARK), "miles")
+        surfaces = pc.fill_null(found, "").dictionary_encode()
+        surface_km = np.array(list(map(remarked_km, surfaces.dictionary.to_pylist())))[surfaces.indices.to_numpy()]
+    if b"_" in raw:
+        is_generated = np.asarray(pc.match_substring_regex(column, _GENERATED_REMARK))
+    if b" RMK " in raw:
+        # Remarks hold most of an archive's distinct words, and nothing else that is read.
+        column = pc.replace_substring_regex(column, " RMK .*", " RMK")
     for old, new in _RESPELLINGS:
-        column = pc.replace_substring(column, old, new)
-    lists = pc.utf8_split_whitespace(column)
+        column = pc.replace_substring(column, old, new) if old.encode() in raw else column
+    lists = (pc.ascii_split_whitespace if raw.isascii() else pc.utf8_split_whitespace)(column)
     words = pc.dictionary_encode(lists.flatten())
     return _Words(words.dictionary.to_pylist(), words.indices.to_numpy(), np.diff(lists.offsets)).read(
         surface_km, is_generated
@@ -216,10 +229,14 @@ class _Words:
         table = np.array([*map(classify, vocabulary), (Group.OTHER, np.nan, np.nan)], float)
         self.words: Places = np.append(words, np.int32(len(vocabulary)))
         self.groups, self.values = table[:, 0].astype(np.int8)[self.words], table[:, 1:].T
-        self.rows = np.append(np.repeat(np.arange(self.count, dtype=np.int32), counts), np.int32(-1))
+        self.rows = np.append(np.repeat(np.arange(self.count), counts), -1)
+        self.places: dict[Group, Places] = {
+            group: np.flatnonzero(self.groups == int(group)) for group in Group if group != Group.OTHER
+        }
 
     def find(self, *groups: Group, after: Places | None = None, before: Places | None = None) -> Places:
-        places = np.flatnonzero(reduce(np.logical_or, (self.groups == int(group) for group in groups)))
+        """In no order."""
+        places = np.concatenate([self.places[group] for group in groups])
         if after is not None:
             places = places[places > after[self.rows[places]]]
         return places if before is None else places[places < before[self.rows[places]]]
@@ -227,12 +244,13 @@ class _Words:
     def first(self, places: Places) -> Places:
         """For each report, the first of these places that is in it."""
         found = np.full(self.count, self.nowhere)
-        starts = places[np.diff(self.rows[places], prepend=-1) != 0]
-        found[self.rows[starts]] = starts
+        np.minimum.at(found, self.rows[places], places)
         return found
 
     def last(self, places: Places) -> Places:
-        return self.first(places[::-1])
+        found = np.full(self.count, -1)
+        np.maximum.at(found, self.rows[places], places)
+        return np.where(found < 0, self.nowhere, found)
 
     def value(self, places: Places, which: int = 0) -> Any:
         return self.values[which][self.words[places]]

@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from fsocore.core.arrays import Flags, Floats
@@ -41,7 +43,7 @@ from fsocore.weather.observation import AMOUNT_OF_CAUSE
 # Precipitation of unstated kind is snow up to this air temperature.
 SNOW_UP_TO_C = 1.0
 _NEEDED_FOR_LOSS = ("visibility_km", "precipitation_mm_h", *AMOUNT_OF_CAUSE.values(), "cause")
-_UNDER = r"\s*(?:[<≤]|m ?\d|less than|under|below)"
+_UNDER = r"^\s*(?i:[<≤]|m ?\d|less than|under|below)"
 # KNMI and Météo-France write this for a trace.
 _TRACE_MM = -0.1
 
@@ -204,7 +206,7 @@ class _Reader:
         is_upper_bound = self.is_upper_bound
         if "visibility_km" in self.columns:
             if is_text(cells := self._cells("visibility_km")):
-                is_upper_bound |= cells.str.match(_UNDER, case=False).to_numpy()
+                is_upper_bound |= np.asarray(pc.match_substring_regex(pa.chunked_array(cells), _UNDER))
             if is_from_logger:
                 self._drop_codes(values["visibility_km"])
         metars = parse_metars(text_of(self._cells("metar"))) if "metar" in self.columns else None
@@ -260,7 +262,7 @@ class _Reader:
     def _drop_codes(self, visibility_km: Floats) -> None:
         column = self.columns["visibility_km"]
         if column.conversion and not column.conversion.is_code:
-            is_code = piled_code_rows((visibility_km / column.conversion.scale).round(3))
+            is_code = piled_code_rows(visibility_km, column.conversion.scale)
             visibility_km[is_code] = np.nan
             note = Note("code_for_no_reading", quantity=column.quantity, header=column.header)
             self.skipped.add(is_code, note, self._cells(column.quantity))

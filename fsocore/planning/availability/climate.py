@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from fsocore.core.arrays import Floats, Numbers
 from fsocore.core.notes import Note
+from fsocore.jobs.machine import give_memory_back
 from fsocore.link.radio import Radio, radio_db_km
 from fsocore.link.state import IF_DUST, TOP_OF_RAIN_CLASS, PathLoss
 from fsocore.physics.attenuation import MODEL_CHOICES, MODEL_LABELS, RAIN_LAWS, Models
@@ -136,7 +137,7 @@ def _distinct(columns: dict[str, np.ndarray]) -> tuple[Conditions, NDArray[np.in
     of_row, distinct = pd.factorize(of_row)
     examples = np.empty(len(distinct), np.intp)
     examples[of_row] = np.arange(len(of_row))
-    return Conditions.of(**{name: values[examples] for name, values in columns.items()}), of_row.astype(np.int32)
+    return Conditions.holding(**{name: values[examples] for name, values in columns.items()}), of_row.astype(np.int32)
 
 
 class Exceedance:
@@ -144,22 +145,31 @@ class Exceedance:
 
     def __init__(self, states: States, db_km: Floats, rain_model: str) -> None:
         self.states, self.db_km, self.rain_model = states, db_km, rain_model
-        order = np.argsort(db_km)
-        self._levels_db_km = db_km[order]
-        # Before each level, the hours at it or above; summed from the top, so that none is exactly 0.
-        self._hours_from = np.append(np.cumsum(states.hours[order[::-1]])[::-1], 0.0)
-        self.hours = float(self._hours_from[0])
+        self.hours, self._kept = float(states.hours.sum()), list[Floats]()
+
+    def _in_order(self) -> list[Floats]:
+        """The levels, and before each the hours at it or above. They are kept unless the states are very many."""
+        if self._kept:
+            return self._kept
+        order = np.argsort(self.db_km)
+        # Summed from the top, so that none is exactly 0.
+        found = [self.db_km[order], np.append(np.cumsum(self.states.hours[order[::-1]])[::-1], 0.0)]
+        self._kept = found if len(order) <= _MOST_EXACT else []
+        return found
 
     def hours_above(self, level_db_km: Numbers) -> Floats:
-        return np.asarray(self._hours_from[self._levels_db_km.searchsorted(level_db_km, "right")])
+        if len(self.db_km) > _MOST_EXACT and not np.ndim(level_db_km):
+            return np.asarray(self.states.hours[self.db_km > level_db_km].sum())
+        levels_db_km, hours_from = self._in_order()
+        return np.asarray(hours_from[levels_db_km.searchsorted(level_db_km, "right")])
 
     def availability_pct(self, level_db_km: Numbers) -> Floats:
         return 100 * (1 - self.hours_above(level_db_km) / self.hours)
 
     def level_for(self, target_pct: float) -> float:
         """The least attenuation that a link must bear to be up for this share of the time."""
-        allowed_h = allowed_hours(self.hours, target_pct)
-        return float(self._levels_db_km[max(int(np.count_nonzero(self._hours_from > allowed_h)) - 1, 0)])
+        (levels_db_km, hours_from), allowed_h = self._in_order(), allowed_hours(self.hours, target_pct)
+        return float(levels_db_km[max(int(np.count_nonzero(hours_from > allowed_h)) - 1, 0)])
 
 
 def allowed_hours(hours: float, target_pct: float) -> float:
@@ -304,6 +314,7 @@ class Climate:
         detail = assumed.highest_m, bool(assumed.model)
         if not (known := self._states.get(detail)):
             states = record_states(record, *detail)
+            give_memory_back(len(record))
             known = states, np.unique(np.append([0, AT_SURFACE_UNDER_M], states.conditions.ceiling_m))
             self._states = dict([*self._states.items()][-1:]) | {detail: known}
         states, levels_m = known
@@ -318,7 +329,7 @@ class Climate:
             self._losses = dict([*self._losses.items()][-kept:]) | {assumed: found}
         return found
 
-    @cached_property
+    @property
     def balanced_row_hours(self) -> Floats:
         cells, hours = self.timeline.cell_of_row, self.timeline.row_hours
         observed_h = np.bincount(cells, hours, 12 * 24)

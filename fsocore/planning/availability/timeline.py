@@ -41,7 +41,6 @@ class Timeline:
         self.observed = self.spells(np.ones(len(record)))
         self.observed_hourly = self.hourly(self.observed)
         self.period_hourly = np.diff(np.clip(self._edges_s, record.times_s[0], record.end_s)) / HOUR_S
-        self.row_hours = record.durations_s / HOUR_S
         hour_of_row = (record.times_s - first_s) // HOUR_S
         self.cell_of_row = self._cell.astype(np.int16)[hour_of_row]
         # The first row of each week, and of each year.
@@ -50,6 +49,10 @@ class Timeline:
         )
         self.observed_weekly = np.add.reduceat(self.row_hours, self.weeks)
         self.observed_yearly = np.add.reduceat(self.row_hours, self.year_rows)
+
+    @property
+    def row_hours(self) -> Floats:
+        return self._durations_s / HOUR_S
 
     def spells(self, shares: Floats) -> Spells:
         """From the share of each report's time that is in a spell, counted from its start."""

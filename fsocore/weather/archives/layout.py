@@ -216,16 +216,16 @@ def _from_zone(times: "pd.Series[pd.Timestamp]", zone: str, is_standard: bool) -
 
 def device_labels(candidates: pd.DataFrame, times: "pd.Series[pd.Timestamp]") -> "pd.Series[str] | None":
     """Each device reports at a steady step of its own, in between the reports of the others."""
-    dated = np.flatnonzero(times.notna())
-    if not len(dated) or candidates.empty:
+    if candidates.empty or not len(dated := np.flatnonzero(times.notna())):
         return None
-    seconds = times.to_numpy().astype("datetime64[s]").astype(np.int64)
-    order = dated[np.argsort(seconds[dated], kind="stable")]
     sample = np.random.default_rng(0).choice(dated, _SAMPLE_ROWS)
     for header, cells in candidates.items():
         is_few = 1 < cells.iloc[sample].nunique() <= _MOST_DEVICES and not _PART_OF_CLOCK.fullmatch(squash(str(header)))
-        if is_few and _take_turns(pd.factorize(cells, use_na_sentinel=False)[0][order], seconds[order]):
-            return text_of(cells)
+        if is_few:
+            seconds = times.to_numpy().astype("datetime64[s]").view(np.int64)
+            order = dated[np.argsort(seconds[dated], kind="stable")]
+            if _take_turns(pd.factorize(cells, use_na_sentinel=False)[0][order], seconds[order]):
+                return text_of(cells)
     return None
 
 

@@ -75,10 +75,12 @@ def read_metar_lines(table: Table, first_lines: list[str], answers: Answers) -> 
 
 
 def _split_dates(lines: "pd.Series[str]") -> pd.DataFrame:
-    texts = pa.array(lines)
+    texts = pa.chunked_array(lines).combine_chunks()
     # Nearly every archive starts each line with the same twelve digits, which need no search.
-    if pc.all(pc.match_substring_regex(texts, r"^\d{12} [^,;\t|\"]*$")).as_py():
-        times, reports = pc.utf8_slice_codeunits(texts, 0, 12), pc.utf8_slice_codeunits(texts, 13)
+    raw = texts.buffers()[2].to_pybytes()
+    if not any(mark in raw for mark in b',;\t|"') and pc.all(pc.match_substring_regex(texts, r"^\d{12} ")).as_py():
+        parts = pc.binary_slice(texts.view(pa.large_binary()), 0, 12), pc.binary_replace_slice(texts, 0, 13, "")
+        times, reports = (part.view(pa.large_string()) for part in parts)
     else:
         found = pc.extract_regex(pc.utf8_slice_codeunits(texts, 0, _LEAD_CHARS), _LEAD)
         times = pc.fill_null(pc.struct_field(found, "time"), "")

@@ -163,7 +163,7 @@ def read_reports(layout: Layout, step: Import, is_only_file: bool) -> FileReadin
     rows = weather_rows(table, layout.columns, answers.decimal, None, [VISIBILITY], layout.format in _FROM_LOGGERS)
     times, is_utc = in_utc(layout, rows.metars, answers.time_zone or layout.zone)
     stamps = times.to_numpy()
-    times_s = stamps.astype("datetime64[s]").astype(np.int64)
+    times_s = stamps.astype("datetime64[s]").view(np.int64)
     is_dated = (stamps >= np.datetime64(_YEARS[0])) & (stamps < np.datetime64(_YEARS[1]))
     reasons = layout.not_reports | {Note("undated"): ~is_dated}
     # A file's own clock can be a day ahead. A file that is mostly in the future is a forecast or a scenario.

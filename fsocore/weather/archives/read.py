@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from fsocore.core.errors import NoTableError, QuestionError, TableError, quote
 from fsocore.core.notes import Note
 from fsocore.core.quantities import counted
+from fsocore.jobs.machine import give_memory_back
 from fsocore.physics.conditions import Conditions, not_stated, take
 from fsocore.tables import limits
 from fsocore.tables.importing import Answers, Import
@@ -77,7 +78,10 @@ def record_from(sources: Sources, answers: Answers) -> Record:
                 batch.add(name, content.pop(), is_only_file=len(named) == 1)
     if not batch.readings:
         raise TableError(f"{quote(named[0][0])} only says where a station is. Give its reports as well.")
-    return merge(batch)
+    record = merge(batch)
+    del batch
+    give_memory_back(len(record))
+    return record
 
 
 class _Batch:
@@ -100,6 +104,7 @@ class _Batch:
                 return
         layout, step = read_layout(name, content, self.answers)
         del content
+        give_memory_back(len(layout.table))
         self._rows += len(layout.table)
         _check_total(self._size, self._rows, name)
         self.readings.append(read_reports(layout, step, is_only_file))
