@@ -77,6 +77,7 @@ def oversized(path):
     """Writes each in turn, and gives its label."""
     for label, make in {
         "A header of 100,000 empty columns": lambda: b"," * 100_000 + b"\n" + ROW * 20_000,
+        "1,999 columns over short rows": lambda: b"a," * 1998 + b"a\n" + ROW * 90_000,
         "11 million rows": lambda: HEAD + ROW * 11_000_000,
         "90 million short rows": lambda: b"a\n" + b"1\n" * 90_000_000,
         "300 million cells": lambda: b"a," * 999 + b"a\n" + (b"1," * 999 + b"1\n") * 300_000,

@@ -28,6 +28,7 @@ _NUMBER_START = re.compile(r"\s*[-+−]?[.,]?\d")
 _HEAD_CHARS = 120_000  # under the csv module's limit for one cell
 # A row runs on only through a short quoted cell, so that a stray quote in a title cannot swallow the header.
 _HEAD_ROW = re.compile(r"""(?:(?<![^\r\n,;\t|])"[^"]{0,120}"|[^\r\n])*+(?:\r\n?|\n|$)""")
+_MOST_LACKING = 10_000_000
 _FILLED = re.compile(rb"\S")
 _BLOCK_BYTES = 1 << 22
 
@@ -114,11 +115,15 @@ def read_delimited(data: bytes, knows: KnowsHeader) -> Grid:
     if not width:
         raise NoTableError("It has no header. Put a row of column names above the data.")
 
+    width = _usual_width([split_row(line, separator) for line in head[header.end : -1]], header.names)
     uneven: dict[int, str] = {}
+    lacking = 0
 
     def set_aside(row: pa.csv.InvalidRow) -> str:
+        nonlocal lacking
         uneven[row.number - 1] = row.text
-        return "skip"
+        lacking += max(width - row.actual_columns, 0)
+        return "skip" if lacking <= _MOST_LACKING else "error"
 
     names = list(map(str, range(width)))
     try:
@@ -131,14 +136,32 @@ def read_delimited(data: bytes, knows: KnowsHeader) -> Grid:
             ),
             pa.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
         )
-    except pa.ArrowInvalid as error:  # Every line is short, so only a quoted cell can have outgrown a block.
+    except pa.ArrowInvalid as error:
+        if lacking > _MOST_LACKING:
+            raise TableError(
+                f"Its header has {width:,} columns, and its rows lack over {_MOST_LACKING:,} of those cells. "
+                "Remove the columns that are not used."
+            ) from error
+        # Every line is short, so only a quoted cell can have outgrown a block.
         raise TableError('One of its lines opens a quote (") that it does not close. Remove it.') from error
     has_extra_cells = np.zeros(len(cells) + len(uneven), bool)
     if uneven:
         cells = _put_back(cells, uneven, separator, has_extra_cells)
     if line_count + (not encoded.endswith((b"\n", b"\r"))) > len(cells):
         _refuse_open_quote(cells, separator, header.end + 1)
-    return Grid(cells.rename_columns(header.names), header.end + 1, has_extra_cells, separator == ",")
+    kept = header.names[:width]
+    for surplus in cells.columns[len(kept) :]:
+        has_extra_cells |= ~is_blank(surplus)
+    return Grid(cells.select(range(len(kept))).rename_columns(kept), header.end + 1, has_extra_cells, separator == ",")
+
+
+def _usual_width(rows: list[list[str]], names: list[str]) -> int:
+    """The header's, unless either it or every row ends in spare separators."""
+    widths = {len(row) for row in rows if row}
+    if len(widths) != 1 or any(cell.strip() for row in rows for cell in row[len(names) :]):
+        return len(names)
+    [width] = widths
+    return len(names) if any(name.strip() for name in names[width:]) else width
 
 
 def split_row(row: str, separator: str) -> list[str]:
@@ -169,3 +192,9 @@ def _refuse_open_quote(cells: pa.Table, separator: str, first_line: int) -> None
     for column in cells.columns:
         if (row := pc.index(pc.match_substring_regex(column, whole_row), True).as_py()) >= 0:
             raise TableError(f'Line {first_line + row} opens a quote (") that it does not close. Remove it.')
+
+
+def is_blank(column: pa.ChunkedArray) -> NDArray[np.bool_]:
+    if column.type != pa.large_string():
+        return np.asarray(pc.is_null(column), bool)
+    return np.asarray(pc.or_(pc.equal(column, ""), pc.utf8_is_space(column)), bool)

@@ -21,7 +21,7 @@ from fsocore.core.errors import NoTableError, TableError, quote
 from fsocore.jobs.machine import give_memory_back
 from fsocore.tables import limits
 from fsocore.tables.files import decode
-from fsocore.tables.formats import Grid, KnowsHeader, read_delimited, unique_names
+from fsocore.tables.formats import Grid, KnowsHeader, is_blank, read_delimited, unique_names
 from fsocore.tables.unpack import PARQUET, WORKBOOKS, members, unpacked
 from fsocore.tables.workbooks import read_workbook, workbook_lines
 
@@ -174,16 +174,16 @@ def _typed(column: "pd.Series[Any]") -> pa.Array:
 def _tidy(name: str, grid: Grid) -> Table:
     """Drop empty rows, and columns with neither a name nor a value."""
     give_memory_back(len(grid.cells))
-    empty = np.flatnonzero(_is_blank(grid.cells[0])) if grid.cells.num_columns else np.arange(len(grid.cells))
+    empty = np.flatnonzero(is_blank(grid.cells[0])) if grid.cells.num_columns else np.arange(len(grid.cells))
     for column in grid.cells.columns[1:]:
         if len(empty):
-            empty = empty[_is_blank(column)[empty]]
+            empty = empty[is_blank(column)[empty]]
     rows = np.delete(np.arange(len(grid.cells)), empty)
     if not len(rows):
         raise NoTableError("It has no rows of data.")
     has_extra_cells = np.zeros(len(rows), bool) if grid.has_extra_cells is None else grid.has_extra_cells[rows]
     named = zip(grid.cells.column_names, grid.cells.columns, strict=True)
-    columns = {header: column for header, column in named if header.strip() or not _is_blank(column).all()}
+    columns = {header: column for header, column in named if header.strip() or not is_blank(column).all()}
     first_line, points_are_decimal = grid.first_line, grid.points_are_decimal
     del grid, named
     # Each in one piece, or every later sample of it would join its pieces again. One at a time, to spare memory.
@@ -192,9 +192,3 @@ def _tidy(name: str, grid: Grid) -> Table:
         give_memory_back(len(rows))
     rows += first_line
     return Table(name, pa.table(columns).to_pandas(), rows, has_extra_cells, points_are_decimal)
-
-
-def _is_blank(column: pa.ChunkedArray) -> NDArray[np.bool_]:
-    if column.type != pa.large_string():
-        return np.asarray(pc.is_null(column), bool)
-    return np.asarray(pc.or_(pc.equal(column, ""), pc.utf8_is_space(column)), bool)

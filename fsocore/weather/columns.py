@@ -221,8 +221,13 @@ def settle_unit(
 ) -> tuple[str, Note | None]:
     """The unit, and a note unless it is simply the stated one. The user's `given` unit answers any doubt."""
     values = written[written >= 0]
-    if not len(values) or (stated == WMO_4377 and not given):
+    if not len(values):
         return stated or given or "km", None
+    if stated == WMO_4377:  # Only the column's own meaning can overrule a format that is known to have the code.
+        return stated, Note("unit_as_stated", header=header, unit=UNIT_NAMES[stated]) if given not in (
+            None,
+            stated,
+        ) else None
     is_sound = stated is not None and not _contradicts(values, stated)
     if stated and is_sound and given in (None, stated):
         return stated, None

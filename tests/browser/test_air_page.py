@@ -31,8 +31,8 @@ def test_an_upload_is_questioned_refused_or_evaluated_in_the_background(browser,
         for rows, words in ((table[::24], "a day apart"), (table, "is not known")):
             file = {"name": "station.csv", "mimeType": "text/csv", "buffer": rows.to_csv(index=False).encode()}
             page.locator("input[type=file]").set_input_files(file)
-            expect(page.get_by_text(words)).to_be_visible()
-        choose(page, "is not known", "µg/m³")
+            expect(page.get_by_test_id("stAlert").filter(has_text=words)).to_be_visible()
+        choose(page, "What does dust", "Dust, µg/m³")
         button(page, "Evaluate").click()
         expect(button(page, "Cancel")).to_be_visible()
         expect(page.get_by_text("Our model's forecast of dust *x*.")).to_be_visible(timeout=90_000)

@@ -63,10 +63,10 @@ def test_a_log_is_mapped_trained_and_used_in_the_planner(own_server, visit, tmp_
     page.get_by_text("My measurements").click()
     page.locator("input[type=file]").set_input_files(tmp_path / "*roof*.csv")
     expect(page.get_by_text("There is no physics to compare with")).to_be_visible()
-    page.get_by_text("Map the columns").click()
+    page.get_by_text("How the file is read").click()
     # The panel slides open, which would close a list that opens meanwhile.
     page.wait_for_timeout(1000)
-    choose(page, "png", "Visibility, km")
+    choose(page, "png", "Visibility, kilometres")
     expect(button(page, "Physics baseline")).to_be_visible()
     button(page, "Start training").click()
     expect(button(page, "Cancel")).to_be_visible()

@@ -102,7 +102,7 @@ def test_a_table_as_a_spreadsheet_saves_it():
     text = "Our links\n\nName;A Lat;A Lon;B Latitude;Lon B;Weather;Target (%);Owner\n;;;;\n"
     text += "007;40,7;-74;40,712;-73,99; JFK ;99,5;Ann\n"
     saved = planned(text).as_dict()
-    assert saved["links"][0].pop("others") == {"Owner": "Ann"} and clean["links"][0].pop("others") == {}
+    assert saved["links"][0].pop("other_columns") == {"Owner": "Ann"} and clean["links"][0].pop("other_columns") == {}
     assert saved["links"] == clean["links"] and "not used: 'Owner'" in saved["caveats"][0]
 
 

@@ -189,7 +189,13 @@ def _read_rp5(table: Table, first_lines: list[str], step: Import) -> Layout:
 
 
 def _rp5_causes(text: str) -> int | None:
-    if _ELSEWHERE_OR_EARLIER.search(text := text.lower()):
+    # Its "ANSI" download is Cyrillic, which has been read as Western letters.
+    text = (
+        text
+        if text.isascii() or re.search("[а-я]", text)
+        else text.encode("cp1252", "ignore").decode("cp1251", "ignore")
+    ).lower()
+    if _ELSEWHERE_OR_EARLIER.search(text):
         return None
     english = [word for stems, word in _RUSSIAN.items() if re.search(stems, text)]
     return word_causes(" ".join(english) or text.replace("slight", "light"))
