@@ -18,7 +18,7 @@ _HARMLESS = r"^\s*[-+]([\d.,]+([eE][-+]?\d+)?)?\s*$"
 def decode(data: bytes) -> str:
     from bs4.dammit import UnicodeDammit
 
-    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    return (data and UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup) or ""
 
 
 @contextmanager

@@ -13,6 +13,7 @@ import streamlit as st
 from fsocore.core.errors import ColumnQuestionError, FsoError, QuestionError
 from fsocore.core.quantities import DATE_ORDER, DECIMAL, TIME_FORMAT_HELP, VISIBILITY_UNIT
 from fsocore.jobs.machine import give_memory_back
+from fsocore.planning.network.tables import HalfANetworkError
 from fsocore.present.importing import read_as
 from fsocore.tables import limits
 from fsocore.tables.importing import IGNORE, Answers, Import, of_each_layout, save_mappings, time_zones
@@ -37,7 +38,7 @@ _LABELS = {
 }
 _CHOICES = {choice.name: choice.options for choice in (VISIBILITY_UNIT, DATE_ORDER, DECIMAL)}
 _WORDS = UNIT_NAMES | {"day-first": "Day first", "month-first": "Month first", "point": "Point", "comma": "Comma"}
-_COLUMNS_SHOWN, _BOX_PX = 12, 300
+_COLUMNS_SHOWN, _BOX_PX, _SETTING_PX = 12, 300, 220
 _PREVIEW_LINES, _PREVIEW_CHARS = 8, 400
 
 
@@ -126,7 +127,7 @@ def import_step(
 
 def _ask(upload: Upload[Any], error: FsoError) -> None:
     if not isinstance(error, QuestionError):
-        st.error(escape(str(error)))
+        (st.info if isinstance(error, HalfANetworkError) else st.error)(escape(str(error)))
         return
     st.warning(escape(f"{error.doubt}: {'type it' if error.setting == 'time_format' else 'choose'} below."))
     if isinstance(error, ColumnQuestionError):
@@ -153,7 +154,10 @@ def _details(upload: Upload[Any], error: FsoError | None = None) -> None:
     for number, step in enumerate(steps):
         saved = " It is read with the mapping that you saved for its layout." if step.is_saved else ""
         st.markdown(escape(read_as(step) + saved))
-        st.dataframe(pd.DataFrame(step.rows), hide_index=True, height="content")
+        # Of a wide table, the columns in use would be out of sight.
+        headers = sorted(step.rows, key=lambda own: len(step.rows) > _COLUMNS_SHOWN and own not in step.taken)
+        st.dataframe(pd.DataFrame(step.rows)[headers], hide_index=True, height="content")
+        st.caption("Each column is taken as shown. Choose another meaning to change it.")
         _columns(upload, step, f"{upload.id}:{number}")
     asked = error.setting if isinstance(error, QuestionError) else ""
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -199,7 +203,7 @@ def _setting(upload: Upload[Any], setting: str) -> None:
             given,
             placeholder="As the file shows",
             help=escape(TIME_FORMAT_HELP),
-            width=_BOX_PX,
+            width=_SETTING_PX,
             **change,
         )
         return
@@ -212,7 +216,7 @@ def _setting(upload: Upload[Any], setting: str) -> None:
         options.index(given) if given else None,
         (lambda option: _WORDS.get(option, option)) if known else str,
         placeholder="Choose" if setting in upload.offered else "As the file shows",
-        width=_BOX_PX,
+        width=_SETTING_PX,
         **change,
     )
 

@@ -47,7 +47,7 @@ from fsocore.ui.state import remembered
 from fsocore.weather import sites
 
 _EXPORTS = {".xlsx": "Workbook (xlsx)", ".csv": "Links (CSV)", ".kml": "KML", ".geojson": "GeoJSON"}
-_LISTED_AS_TEXT = 12
+_LISTED_AS_TEXT = 5
 
 _USUAL = {*COLUMNS[: COLUMNS.index("radio_ghz") + 1]} - {"fov_deg", "a_altitude_m", "b_altitude_m"}
 
@@ -61,14 +61,14 @@ def judged() -> NetworkResult | None:
     problems = outcome.problems if isinstance(outcome, NetworkError) else ()
     lead = outcome.message if isinstance(outcome, NetworkError) else str(outcome)
     st.error("\n".join([escape(lead), *(f"- {escape(problem)}" for problem in problems[:_LISTED_AS_TEXT])]))
-    if len(problems) > _LISTED_AS_TEXT:
-        st.dataframe(pd.DataFrame({f"All {len(problems):,} problems": problems}), hide_index=True)
     with st.container(horizontal=True, vertical_alignment="center"):
         if isinstance(outcome, NetworkError) and outcome.can_skip:
             skip = partial(network_sources.change, skips_bad_rows=True)
             st.button("Leave these rows out", type="primary", on_click=skip, help="They stay listed in every result.")
         st.caption("Mend them in the grid below, or add the missing weather in the sidebar.", width="stretch")
         st.download_button("Save as it is", partial(project_bytes, project, {}), "network.fsonet", on_click="ignore")
+    if len(problems) > _LISTED_AS_TEXT:
+        st.dataframe(pd.DataFrame({f"All {len(problems):,} problems": problems}), hide_index=True)
     return None
 
 

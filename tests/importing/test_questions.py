@@ -170,7 +170,7 @@ def test_a_logs_column_is_weather_only_if_the_planner_can_use_it():
     table = read_log_table(b"Sicht,Precip,Loss\n900,0,3.5\n8000,2,1.5\n")
     plain, mapped = Answers(), Answers({"Sicht": "visibility_m", "Precip": "rain_mm_h", "Loss": "attenuation_db_km"})
     assert list(read_log(table, plain).columns) == ["Sicht", "Precip", "Loss"]
-    assert "planner cannot use" in plain.imports[0].label("Precip")
+    assert "not weather" in plain.imports[0].label("Precip")
     log = read_log(table, mapped)
     assert log.header_of == {"visibility_km": "Sicht", "rain_mm_h": "Precip", "attenuation_db_km": "Loss"}
 

@@ -35,9 +35,7 @@ _OF_THE_LINK = {
     "rx_dbm": "Received power, dBm",
     "wavelength_nm": "Wavelength, nm",
 }
-LOG_FILE = FileKind(
-    "log", {NUMBER: "A plain number, which the planner cannot use", **_OF_THE_LINK, **_WEATHER}, takes_any_name=True
-)
+LOG_FILE = FileKind("log", {NUMBER: "A plain number, not weather", **_OF_THE_LINK, **_WEATHER}, takes_any_name=True)
 
 _TARGET_UNITS = ("dbkm", "dbm", "db")
 

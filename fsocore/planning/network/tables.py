@@ -97,7 +97,7 @@ class Contents:
             ]
         if not links:
             raise HalfANetworkError(
-                f"There are {len(sites):,} named sites and 0 links. "
+                f"There are {len(sites):,} named sites, but no links. "
                 "Add a table that joins them, with the columns from and to.",
                 "links",
             )
