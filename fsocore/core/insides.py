@@ -1,4 +1,4 @@
-"""All that leans on a library's insides, for want of a public way. tests/core/test_insides.py guards each."""
+"""All that leans on a library's insides, for want of a public way. A test guards each."""
 
 import atexit
 import gc
@@ -29,5 +29,8 @@ def session_id(streamlit_runtime: Any) -> str:
 
 def close_if_gone(streamlit_runtime: Any, session: str) -> None:
     """Streamlit would keep a session whose browser has gone, with its uploads, until a later one takes its place."""
-    if not streamlit_runtime.get_instance().is_active_session(session):
-        streamlit_runtime.get_instance().close_session(session)
+    server = streamlit_runtime.get_instance()
+    if not server.is_active_session(session) and (gone := server._session_mgr.get_session_info(session)):
+        server.close_session(session)
+        # Its main loop still holds the last session that it served.
+        gone.session.session_state.clear()

@@ -19,7 +19,7 @@ KERAS_SETTINGS = {
 }
 
 
-_MANY_ROWS = 200_000
+MANY_ROWS = 200_000
 
 
 def calm_threads() -> None:
@@ -72,7 +72,7 @@ def give_memory_back(rows: int | None = None) -> None:
 
     After work on only a few `rows`, asking is not worth its time.
     """
-    if rows is not None and rows < _MANY_ROWS:
+    if rows is not None and rows < MANY_ROWS:
         return
     import pyarrow as pa
 

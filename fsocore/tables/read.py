@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from python_calamine import CalamineError
 
 from fsocore.core.errors import NoTableError, TableError, quote
-from fsocore.jobs.machine import give_memory_back
+from fsocore.jobs.machine import MANY_ROWS, give_memory_back
 from fsocore.tables import limits
 from fsocore.tables.files import decode
 from fsocore.tables.formats import Grid, KnowsHeader, is_blank, read_delimited, unique_names
@@ -186,8 +186,8 @@ def _tidy(name: str, grid: Grid) -> Table:
     columns = {header: column for header, column in named if header.strip() or not is_blank(column).all()}
     first_line, points_are_decimal = grid.first_line, grid.points_are_decimal
     del grid, named
-    # Each in one piece, or every later sample of it would join its pieces again. One at a time, to spare memory.
-    for header in columns:
+    # A long column goes in one piece, or every sample of it would join its pieces again. One at a time spares memory.
+    for header in columns if len(empty) or len(rows) >= MANY_ROWS else ():
         columns[header] = columns[header].take(rows) if len(empty) else columns[header].combine_chunks()
         give_memory_back(len(rows))
     rows += first_line

@@ -77,6 +77,8 @@ def _as_spelt(texts: "pd.Series[str]", date_order: str | None) -> "pd.Series[pd.
         texts = texts.str[:-width].str.rstrip() if is_even else texts.str.replace(_ZONE, r"\1", regex=True)
     if (times := _all_iso(texts)) is not None:
         return times
+    if texts[:_SAMPLE_ROWS].str.fullmatch(r"\d{8,}[.,]0+").any():  # A program took the digits for a number.
+        texts = texts.str.replace(r"[.,]0+$", "", regex=True)
     if texts.str.match(_PACKED).any():
         for rest, clock in _PACKED_FORMS:
             texts = texts.str.replace(f"{_PACKED}{rest}Z?$", rf"\1-\2-\3 \4:{clock}", regex=True)

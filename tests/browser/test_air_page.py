@@ -35,5 +35,5 @@ def test_an_upload_is_questioned_refused_or_evaluated_in_the_background(browser,
         choose(page, "What does dust", "Dust, µg/m³")
         button(page, "Evaluate").click()
         expect(button(page, "Cancel")).to_be_visible()
-        expect(page.get_by_text("Our model's forecast of dust *x*.")).to_be_visible(timeout=90_000)
+        expect(page.get_by_text("Our model's forecast of dust_ug_m3.")).to_be_visible(timeout=90_000)
         expect(page.get_by_text("Synthetic data.")).to_have_count(0)

@@ -46,6 +46,9 @@ def test_half_a_network_says_what_it_lacks():
         opened(SITES.encode())
     with pytest.raises(FsoError, match="Add a table of sites"):
         opened(LINKS.encode())
+    with pytest.raises(FsoError, match="--column Standort=name"):
+        both(SITES.replace("Name", "Standort"))
+    assert len(both(SITES.replace("Name", "Standort"), columns={"Standort": "name"}).rows) == 2
 
 
 def test_a_height_above_the_sea_is_no_height_above_the_ground():

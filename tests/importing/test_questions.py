@@ -85,7 +85,8 @@ def test_a_misspelt_answer_is_refused(answer, words):
 
 
 @pytest.mark.parametrize(
-    "stamp", ["20150101_240000_000000", "2015010124", "2015-01-01 24:00", "01/01/2015 24:00", "20150102T0000Z"]
+    "stamp",
+    ["20150101_240000_000000", "2015010124", "2015010124.0", "2015-01-01 24:00", "01/01/2015 24:00", "20150102T0000Z"],
 )
 def test_hour_24_is_the_next_days_start(stamp):
     assert read_times(pd.Series([stamp])).tolist() == [pd.Timestamp("2015-01-02")]

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from fsocore.core.errors import TableError, quote
+from fsocore.core.errors import ColumnQuestionError, TableError, quote
 from fsocore.core.notes import texts
 from fsocore.planning.network.columns import (
     NETWORK_FILE,
@@ -18,7 +18,7 @@ from fsocore.planning.network.columns import (
     read_rows,
 )
 from fsocore.planning.network.project import Row, check_count, tidy
-from fsocore.tables.importing import Answers
+from fsocore.tables.importing import IGNORE, Answers
 from fsocore.tables.read import Table, read_table
 from fsocore.tables.unpack import WORKBOOKS
 
@@ -65,6 +65,11 @@ class Contents:
                 "It is neither a table of links nor one of sites. Links need from and to, or a_lat, a_lon, b_lat and "
                 "b_lon, or length_km. Sites need a name, a latitude and a longitude. Say which columns hold those."
             )
+        if columns.holds_sites and not shapes and "name" not in keys:
+            if not (unnamed := [header for header in columns.others if header not in step.answers.columns]):
+                raise TableError("Its sites have no names. Add a column called name.")
+            doubt = f"Its sites need names, and {quote(unnamed[0])} may hold them. Say what it holds"
+            raise ColumnQuestionError(doubt, unnamed[0], ["name", IGNORE])
         if columns.others:
             listed = ", ".join(map(quote, columns.others[:_LISTED])) + (", …" if columns.others[_LISTED:] else "")
             self.notes.append(f"These columns are carried into the exported results, but not used: {listed}.")

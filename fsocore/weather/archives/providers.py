@@ -60,6 +60,8 @@ _SENSOR_AVERAGES = [
     for period in ("1a", "10a", "10")
     if (name, period) != ("vis", "10")
 ]
+# So that one wild row, such as a total, decides nothing.
+_WORST_MISFIT_PCT = 3
 _TMY3_UNLIMITED_M, _TMY3_MISSING = (7777, 77777, 777_700), -9900
 
 
@@ -167,8 +169,9 @@ def _read_meteo_france(table: Table, first_lines: list[str], step: Import) -> La
 
 
 def _read_rp5(table: Table, first_lines: list[str], step: Import) -> Layout:
+    """Its time has the one long header, which is in the download's language."""
     layout = _layout(
-        "rp5", table, step, _RP5, lambda: _dates(table, step.answers.date_order or "day-first", next(iter(step.rows)))
+        "rp5", table, step, _RP5, lambda: _dates(table, step.answers.date_order or "day-first", max(step.rows, key=len))
     )
     layout.clock, layout.says_thick_fog = "the station's local time", False
     if _is_usual(layout, step, VISIBILITY) and is_text(cells := table.cells[layout.columns[VISIBILITY].header]):
@@ -211,7 +214,7 @@ def _read_visual_crossing(table: Table, first_lines: list[str], step: Import) ->
     misfits = {}
     for unit in "cfk":
         air_c, dew_c = (np.clip(UNITS["temperature_c"][unit].to_ours(own), -100, 100) for own in (air, dew))
-        misfits[unit] = np.nansum(np.abs(humidity_pct(air_c, dew_c) - humidity))
+        misfits[unit] = np.nansum(np.minimum(np.abs(humidity_pct(air_c, dew_c) - humidity), _WORST_MISFIT_PCT))
     best, second, _ = sorted(misfits, key=misfits.__getitem__)
     unit = best if misfits[second] > 2 * misfits[best] else ""
     if unit:
