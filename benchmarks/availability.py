@@ -1,6 +1,7 @@
 """From a weather archive to a full availability result, against the `metar` package merely parsing it."""
 
 import os
+import subprocess
 import tempfile
 import time
 import warnings
@@ -39,7 +40,10 @@ def against_metar(label, path, reports):
         (
             seconds(lambda: parse_with_metar(reports)),
             seconds(lambda: fsocore.site_availability(path).as_dict()),
-            measure(*FSOCORE, "availability", path, "--json").seconds,
+            # Unwatched, as `metar` is: watching a process's memory takes a share of its cores.
+            seconds(
+                lambda: subprocess.run([*FSOCORE, "availability", path, "--json"], capture_output=True, check=True)
+            ),
         )
         for _ in range(REPEATS)
     ]

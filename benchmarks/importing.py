@@ -140,10 +140,14 @@ def sessions(folder):
         for context in contexts:
             context.close()
         time.sleep(SESSION_WAIT_S + 5)
+        first_mb = now_mb()
+        for context in [upload(15_400 * 51, UPLOADS + seed) for seed in range(UPLOADS)]:
+            context.close()
+        time.sleep(SESSION_WAIT_S + 5)
         print(
             f"\nThe server with {UPLOADS} uploads of {path.stat().st_size / 1e6:.0f} MB: idle {idle_mb:.0f} MB, "
             f"peak {int(status.split('VmHWM:')[1].split()[0]) * 1024 / 1e6:.0f} MB, while open {open_mb:.0f} MB, "
-            f"after they closed {now_mb():.0f} MB."
+            f"after they closed {first_mb:.0f} MB, and after as many again {now_mb():.0f} MB."
         )
 
 

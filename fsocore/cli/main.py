@@ -11,7 +11,7 @@ import click
 import fsocore
 from fsocore.core.errors import FsoError, did_you_mean, quote
 from fsocore.core.insides import collect_less_often
-from fsocore.jobs.machine import calm_threads
+from fsocore.jobs.machine import calm_threads, share_one_allocator
 
 # Each command's module. A command loads only its own.
 _MODULE_OF = {
@@ -73,6 +73,7 @@ def main() -> None:
         # Redirected on Windows, the output cannot always hold a unit sign or a user's column name.
         sys.stdout.reconfigure(errors="replace")
     calm_threads()
+    share_one_allocator()
     collect_less_often()
     try:
         commands(prog_name="fsocore")

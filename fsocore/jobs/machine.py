@@ -27,6 +27,11 @@ def calm_threads() -> None:
     os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 
 
+def share_one_allocator() -> None:
+    """With an allocator of its own, Arrow could not reuse what NumPy has freed, and would touch far more memory."""
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+
+
 @cache
 def gpu_name() -> str | None:
     """Asked of NVIDIA's driver, which answers far sooner than TensorFlow loads."""

@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
@@ -116,34 +117,7 @@ def read_delimited(data: bytes, knows: KnowsHeader) -> Grid:
         raise NoTableError("It has no header. Put a row of column names above the data.")
 
     width = _usual_width([split_row(line, separator) for line in head[header.end : -1]], header.names)
-    uneven: dict[int, str] = {}
-    lacking = 0
-
-    def set_aside(row: pa.csv.InvalidRow) -> str:
-        nonlocal lacking
-        uneven[row.number - 1] = row.text
-        lacking += max(width - row.actual_columns, 0)
-        return "skip" if lacking <= _MOST_LACKING else "error"
-
-    names = list(map(str, range(width)))
-    try:
-        cells = pa.csv.read_csv(
-            pa.BufferReader(pa.py_buffer(encoded)[start:]),
-            # One thread, because only then does Arrow number the rows that it sets aside.
-            pa.csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK_BYTES),
-            pa.csv.ParseOptions(
-                delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
-            ),
-            pa.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
-        )
-    except pa.ArrowInvalid as error:
-        if lacking > _MOST_LACKING:
-            raise TableError(
-                f"Its header has {width:,} columns, and its rows lack over {_MOST_LACKING:,} of those cells. "
-                "Remove the columns that are not used."
-            ) from error
-        # Every line is short, so only a quoted cell can have outgrown a block.
-        raise TableError('One of its lines opens a quote (") that it does not close. Remove it.') from error
+    cells, uneven = _even_rows(pa.py_buffer(encoded)[start:], separator, width)
     has_extra_cells = np.zeros(len(cells) + len(uneven), bool)
     if uneven:
         cells = _put_back(cells, uneven, separator, has_extra_cells)
@@ -153,6 +127,41 @@ def read_delimited(data: bytes, knows: KnowsHeader) -> Grid:
     for surplus in cells.columns[len(kept) :]:
         has_extra_cells |= ~is_blank(surplus)
     return Grid(cells.select(range(len(kept))).rename_columns(kept), header.end + 1, has_extra_cells, separator == ",")
+
+
+def _even_rows(body: pa.Buffer, separator: str, width: int) -> tuple[pa.Table, dict[int, str]]:
+    """The rows that have this many cells, and each of the others by its place."""
+    names, uneven, lacking = list(map(str, range(width))), dict[int, str](), 0
+
+    def set_aside(row: pa.csv.InvalidRow) -> str:
+        nonlocal lacking
+        uneven[row.number - 1] = row.text
+        lacking += max(width - row.actual_columns, 0)
+        return "skip" if lacking <= _MOST_LACKING else "error"
+
+    def parsed(on_uneven: Callable[[pa.csv.InvalidRow], str] | None) -> pa.Table:
+        return pa.csv.read_csv(
+            pa.BufferReader(body),
+            # Only on one thread does Arrow number the rows that it sets aside.
+            pa.csv.ReadOptions(column_names=names, use_threads=not on_uneven, block_size=_BLOCK_BYTES),
+            pa.csv.ParseOptions(
+                delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=on_uneven
+            ),
+            pa.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+        )
+
+    with suppress(pa.ArrowInvalid):
+        return parsed(None), {}
+    try:
+        return parsed(set_aside), uneven
+    except pa.ArrowInvalid as error:
+        if lacking > _MOST_LACKING:
+            raise TableError(
+                f"Its header has {width:,} columns, and its rows lack over {_MOST_LACKING:,} of those cells. "
+                "Remove the columns that are not used."
+            ) from error
+        # Every line is short, so only a quoted cell can have outgrown a block.
+        raise TableError('One of its lines opens a quote (") that it does not close. Remove it.') from error
 
 
 def _usual_width(rows: list[list[str]], names: list[str]) -> int:

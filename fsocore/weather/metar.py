@@ -173,14 +173,23 @@ def parse_metar(text: str) -> Metar:
     words = reduce(lambda text, pair: text.replace(*pair), _RESPELLINGS, text.upper()).split()
     surface = re.search(_SURFACE_REMARK, " ".join(words))
     remarks = [remarked_km(surface[1] if surface else "")], [bool(re.search(_GENERATED_REMARK, text.upper()))]
-    report = _Words(words, np.arange(len(words)), np.array([len(words)])).read(*map(np.array, remarks))
+    report = _Words(_Vocabulary(words), np.arange(len(words)), np.array([len(words)])).read(*map(np.array, remarks))
     return Metar(*(values.tolist()[0] for values in report))
 
 
 def parse_metars(texts: "pd.Series[str]") -> Metar:
+    import pyarrow as pa
+
     parts = [texts.iloc[start : start + _CHUNK_ROWS] for start in range(0, len(texts), _CHUNK_ROWS)]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        chunks = list(pool.map(_parse_chunk, parts))
+        words, counts, remarks = zip(*pool.map(_split_chunk, parts), strict=True)
+        words = pa.chunked_array(words).unify_dictionaries().chunks
+        vocabulary = _Vocabulary(words[0].dictionary.to_pylist())
+
+        def read(chunk: int) -> Metar:
+            return _Words(vocabulary, words[chunk].indices.to_numpy(), counts[chunk]).read(*remarks[chunk])
+
+        chunks = list(pool.map(read, range(len(parts))))
     fields = list(zip(*chunks, strict=True))
     del chunks
     # One field at a time, so that no report is held twice.
@@ -195,7 +204,8 @@ def minute_of_month(times: "pd.Series[pd.Timestamp]") -> NDArray[np.float64]:
     return np.asarray((stamps - stamps.astype("datetime64[M]")) / np.timedelta64(1, "m"))
 
 
-def _parse_chunk(texts: "pd.Series[str]") -> Metar:
+def _split_chunk(texts: "pd.Series[str]") -> tuple[Any, Places, tuple[Floats, Flags]]:
+    """Its words as a dictionary array, how many each report has, and what the remarks say."""
     import pyarrow as pa
     import pyarrow.compute as pc
 
@@ -215,20 +225,28 @@ def _parse_chunk(texts: "pd.Series[str]") -> Metar:
     for old, new in _RESPELLINGS:
         column = pc.replace_substring(column, old, new) if old.encode() in raw else column
     lists = (pc.ascii_split_whitespace if raw.isascii() else pc.utf8_split_whitespace)(column)
-    words = pc.dictionary_encode(lists.flatten())
-    return _Words(words.dictionary.to_pylist(), words.indices.to_numpy(), np.diff(lists.offsets)).read(
-        surface_km, is_generated
-    )
+    return pc.dictionary_encode(lists.flatten()), np.diff(lists.offsets), (surface_km, is_generated)
+
+
+class _Vocabulary:
+    """What each distinct word is. An empty one is added last, for `nowhere`."""
+
+    def __init__(self, words: Sequence[str]) -> None:
+        table = np.array([*map(classify, words), (Group.OTHER, np.nan, np.nan)], float)
+        self.groups, self.values = table[:, 0].astype(np.int8), table[:, 1:].T
+        self.stations = np.array(
+            [*(own if len(own) == 4 and _STATION.fullmatch(own) else "" for own in words), ""], object
+        )
+        self.is_cavok = np.array([*(own == "CAVOK" for own in words), False])
 
 
 class _Words:
     """The words of all reports in one run. A place is an index into it; `nowhere` is one past its end."""
 
-    def __init__(self, vocabulary: Sequence[str], words: Places, counts: Places) -> None:
-        self.vocabulary, self.count, self.nowhere = [*vocabulary, ""], len(counts), len(words)
-        table = np.array([*map(classify, vocabulary), (Group.OTHER, np.nan, np.nan)], float)
-        self.words: Places = np.append(words, np.int32(len(vocabulary)))
-        self.groups, self.values = table[:, 0].astype(np.int8)[self.words], table[:, 1:].T
+    def __init__(self, vocabulary: _Vocabulary, words: Places, counts: Places) -> None:
+        self.vocabulary, self.count, self.nowhere = vocabulary, len(counts), len(words)
+        self.words: Places = np.append(words, len(vocabulary.groups) - 1)
+        self.groups = vocabulary.groups[self.words]
         self.rows = np.append(np.repeat(np.arange(self.count), counts), -1)
         self.places: dict[Group, Places] = {
             group: np.flatnonzero(self.groups == int(group)) for group in Group if group != Group.OTHER
@@ -253,7 +271,7 @@ class _Words:
         return np.where(found < 0, self.nowhere, found)
 
     def value(self, places: Places, which: int = 0) -> Any:
-        return self.values[which][self.words[places]]
+        return self.vocabulary.values[which][self.words[places]]
 
     def previous(self, places: Places) -> Places:
         follows = (places > 0) & (places < self.nowhere) & (self.rows[places - 1] == self.rows[places])
@@ -290,8 +308,7 @@ class _Words:
         ceiling_m, layers = np.full(self.count, np.nan), self.find(Group.SKY, after=start, before=end)
         np.fmin.at(ceiling_m, self.rows[layers], self.value(layers))
         ceiling_m[ceiling_m == UNKNOWN_CEILING_M] = np.nan
-        if "CAVOK" in self.vocabulary:
-            ceiling_m[self.words[seen] == self.vocabulary.index("CAVOK")] = np.inf
+        ceiling_m[self.vocabulary.is_cavok[self.words[seen]]] = np.inf
         return Metar(
             visibility_km,
             self.value(seen, 1) == 1,
@@ -319,8 +336,7 @@ class _Words:
     def _stations(self, time: Places) -> Any:
         named = self.previous(time)
         named = np.where(self.groups[named] == Group.CORRECTION, self.previous(named), named)
-        codes = [word if len(word) == 4 and _STATION.fullmatch(word) else "" for word in self.vocabulary]
-        return np.array(codes, object)[self.words[named]]
+        return self.vocabulary.stations[self.words[named]]
 
 
 def unrounded_km(written_km: Floats, decoded_km: Floats) -> tuple[Floats, Flags]:

@@ -114,9 +114,11 @@ def _with_choices(table: Table, reader: Reader, opening: list[str], step: Import
 
 def _refuse_other_header(table: Table, is_undated: Flags) -> None:
     """Files joined end to end repeat their headers. Under one that differs, the columns would be misread."""
+    if not is_undated.any():
+        return
     undated: pd.DataFrame = table.cells[is_undated].select_dtypes("str")
     is_header = np.zeros(len(undated), bool)
-    for _, cells in undated.items() if len(undated) else ():
+    for _, cells in undated.items():
         is_header |= cells.str.fullmatch(_NAMES_VISIBILITY, case=False).to_numpy()
     for row, names in undated[is_header].drop_duplicates().iterrows():
         if any(

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import astuple, fields, replace
 from pathlib import Path
 from typing import Any
@@ -95,20 +96,21 @@ class _Batch:
         self.notes: list[Note] = []
 
     def add(self, name: str, content: bytes | pd.DataFrame, is_only_file: bool) -> None:
-        digest = ""
         if isinstance(content, bytes):
-            digest, self._size = hashlib.sha256(content).hexdigest(), self._size + len(content)
+            self._size += len(content)
             _check_total(self._size, self._rows, name)
             if described := dwd_stations(content):
                 self.listed += described
                 return
-        layout, step = read_layout(name, content, self.answers)
+        with ThreadPoolExecutor(1) as beside:
+            hashed = beside.submit(hashlib.sha256, content) if isinstance(content, bytes) else None
+            layout, step = read_layout(name, content, self.answers)
         del content
         give_memory_back(len(layout.table))
         self._rows += len(layout.table)
         _check_total(self._size, self._rows, name)
         self.readings.append(read_reports(layout, step, is_only_file))
-        self.files.append(SourceFile(name, layout.format, digest))
+        self.files.append(SourceFile(name, layout.format, hashed.result().hexdigest() if hashed else ""))
         self.listed += layout.listed
 
     def add_zip(self, name: str, data: bytes) -> None:
