@@ -17,7 +17,7 @@ from benchmarks.inputs import half_hourly_metars, sensor_minutes
 from benchmarks.processes import measure
 from tests.commands import FSOCORE
 
-REPORTS, MINUTES, REPEATS = 175_000, 5_300_000, 5
+REPORTS, MINUTES, REPEATS = 175_000, 5_300_000, 7
 
 
 def parse_with_metar(reports):
@@ -39,15 +39,15 @@ def against_metar(label, path, reports):
     rounds = [
         (
             seconds(lambda: parse_with_metar(reports)),
-            seconds(lambda: fsocore.site_availability(path).as_dict()),
             # Unwatched, as `metar` is: watching a process's memory takes a share of its cores.
             seconds(
                 lambda: subprocess.run([*FSOCORE, "availability", path, "--json"], capture_output=True, check=True)
             ),
+            seconds(lambda: fsocore.site_availability(path).as_dict()),
         )
         for _ in range(REPEATS)
     ]
-    theirs, call, whole = map(median, zip(*rounds, strict=True))
+    theirs, whole, call = map(median, zip(*rounds, strict=True))
     print(
         f"| {label} | {theirs:.1f} s | {call:.2f} s, {theirs / call:.1f}x | {whole:.2f} s, {theirs / whole:.1f}x |",
         flush=True,
