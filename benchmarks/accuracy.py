@@ -11,7 +11,7 @@ from fsocore.ml.planning_set import PlanningSet, planning_set
 from fsocore.physics.attenuation import losses
 from fsocore.physics.conditions import Conditions
 from fsocore.physics.visibility import resolve
-from fsocore.weather.rows import read_weather
+from fsocore.weather.archives.each_row import read_weather
 from fsocore.weather.sites import NEW_YORK_FILE
 
 

@@ -4,7 +4,6 @@ import unicodedata
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,29 +12,21 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from fsocore.core.arrays import Flags, Floats
-from fsocore.core.errors import FsoError, QuestionError, TableError, quote
+from fsocore.core.errors import FsoError, TableError, quote
 from fsocore.core.notes import Note
-from fsocore.core.quantities import CAUSE, SEASON, VISIBILITY_UNIT, WEATHER, Quantity, squash
+from fsocore.core.quantities import CAUSE, SEASON, WEATHER, Quantity, squash
 from fsocore.physics.conditions import ANY_RAIN, CAUSE_OF_WORD, Cause, Causes, Conditions, not_stated
 from fsocore.physics.visibility import CONTRAST, resolve
 from fsocore.tables.columns import by_distinct, is_missing, piled_code_rows, read_numbers
-from fsocore.tables.importing import TIME, Answers, Import
-from fsocore.tables.read import Source, Table, is_text, read_table, reading, text_of
+from fsocore.tables.read import Table, is_text, text_of
 from fsocore.tables.remarks import Remarks
-from fsocore.tables.times import read_times
 from fsocore.weather.airports import iem_airport
 from fsocore.weather.codes import AUTOMATIC, MANNED, code_causes, text_causes, word_causes
-from fsocore.weather.columns import CODED_BOUNDS, M_PER_FOOT, TOTAL, UNITS, WMO_4377, Column, Conversion, recognise
+from fsocore.weather.columns import CODED_BOUNDS, M_PER_FOOT, TOTAL, Column, Conversion
 from fsocore.weather.conventions import airport_convention, in_daylight, sun_is_surely_up, with_observers
 from fsocore.weather.mapping import (
     NUMBERS,
-    VISIBILITY,
-    WEATHER_FILE,
-    find_columns,
-    passed_over,
     read_column,
-    read_visibility,
-    require_visibility,
 )
 from fsocore.weather.metar import Metar, minute_of_month, parse_metars, unrounded_km
 from fsocore.weather.observation import AMOUNT_OF_CAUSE
@@ -66,60 +57,6 @@ class WeatherRows:
     metars: Metar | None
     stations: NDArray[np.object_] | None
     totals_mm: Floats | None
-
-
-def read_weather(source: Source, **answers: Any) -> WeatherRows:
-    """Each row stands alone here, so a header's unit is taken at its word, and none is ever guessed."""
-    given = Answers.of(answers)
-    named = {squash(name) for name in (*given.columns, given.visibility_column, given.time_column) if name}
-    table = read_table(source, lambda header: squash(header) in named or recognise(header) is not None)
-    with reading(table.name):
-        step = given.start(table, WEATHER_FILE)
-        given.check_all_used()
-        columns = find_columns(table, step)
-        require_visibility(table, step, columns)
-        if VISIBILITY in columns:
-            columns[VISIBILITY] = _with_stated_unit(read_visibility(table, step, columns[VISIBILITY], True), step)
-        times, caveats = _times(table, step, columns)
-        caveats += [*step.notes, *passed_over(table, step, columns, by_name=True)]
-        rows = weather_rows(table, columns, step.answers.decimal, times)
-        add_totals(rows, times)
-    if times is not None:
-        # Among dated rows, one without a date is a total or a stray line, not an observation.
-        cells = table.cells[columns[TIME].header]
-        rows.skipped.add(
-            times.isna().to_numpy() & ~is_missing(cells) & ~rows.skipped.any, Note("time_not_a_date"), cells
-        )
-    return replace(rows, conditions=as_meant(rows, times), caveats=[*caveats, *rows.caveats])
-
-
-def _with_stated_unit(column: Column, step: Import) -> Column:
-    unit = step.answers.visibility_unit
-    if column.conversion and (unit != WMO_4377 or column.header in step.answers.columns):
-        return column
-    if not unit:
-        doubt = f"Column {quote(column.header)} names no known unit"
-        raise QuestionError(doubt, VISIBILITY_UNIT.name, VISIBILITY_UNIT.options)
-    return replace(column, conversion=UNITS[VISIBILITY][unit])
-
-
-def _times(
-    table: Table, step: Import, columns: dict[str, Column]
-) -> "tuple[pd.Series[pd.Timestamp] | None, list[Note]]":
-    """A time column that cannot be read costs only the month."""
-    if chosen := step.chosen_times(table):
-        columns[TIME] = Column(chosen.headers[0], TIME)
-        return chosen.times, []
-    if TIME not in columns:
-        return None, []
-    cells = table.cells[columns[TIME].header]
-    try:
-        times = read_times(cells, step.answers.date_order)
-    except QuestionError as error:
-        return None, [Note("dates_in_doubt", doubt=str(error))]
-    if np.count_nonzero(times.isna().to_numpy() & ~is_missing(cells)) > times.count():
-        return None, [Note("column_not_dates", header=str(cells.name))]
-    return times, []
 
 
 def add_totals(rows: WeatherRows, times: "pd.Series[pd.Timestamp] | None") -> None:

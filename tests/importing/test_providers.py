@@ -6,9 +6,10 @@ import pandas as pd
 import pvlib
 import pytest
 
-from fsocore import FsoError, read_record
+from fsocore import FsoError, predict, read_record
 from fsocore.core.errors import QuestionError
 from fsocore.physics.conditions import ANY_RAIN, Cause
+from fsocore.physics.visibility import resolve
 from tests.importing import providers
 from tests.importing.providers import METRES, visual_crossing, zipped
 from tests.notes import codes
@@ -122,3 +123,13 @@ def test_a_zip_stands_for_its_files_and_names_those_left_out():
     assert len(record) == 8 and "'notes'" in str(record.origin.notes[-1])
     with pytest.raises(FsoError, match=r"'notes'.*no visibility column"):
         read(zipped(notes=files["notes"]))
+
+
+@pytest.mark.parametrize("name", [name for name in FILES if name != "dwd"])
+def test_predict_reads_a_providers_rows_as_a_record_does(name):
+    content, _, answers, *_ = FILES[name]
+    data, answers = content if isinstance(content, bytes) else content.encode(), answers if answers != MOSCOW else {}
+    table = predict(data, **answers).table.dropna(subset="physics_db_km")
+    expected = resolve(read(data, **answers).conditions, 1550.0)
+    assert sorted(table["used_rain_mm_h"]) == pytest.approx(sorted(expected.rain_mm_h), rel=1e-3)
+    assert sorted(table["used_visibility_km"]) == pytest.approx(sorted(expected.visibility_km), rel=1e-3)

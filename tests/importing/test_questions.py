@@ -17,7 +17,7 @@ from fsocore.tables.importing import Answers
 from fsocore.tables.read import read_table
 from fsocore.tables.times import read_offsets, read_times
 from fsocore.weather import mapping
-from fsocore.weather.rows import read_weather
+from fsocore.weather.archives.each_row import read_weather
 from tests.air.stations import station_table
 from tests.notes import codes
 from tests.weather.archives import ARCHIVES

@@ -12,7 +12,7 @@ from fsocore.tables import limits
 from fsocore.tables.columns import read_numbers
 from fsocore.tables.read import read_table
 from fsocore.tables.times import read_times
-from fsocore.weather.rows import read_weather
+from fsocore.weather.archives.each_row import read_weather
 
 CLEAN = (
     "time,Visibility (m),Temperature (°C),Dust (mg/m³)\n2024-03-13 06:00,1500,-2.5,0\n2024-04-02 07:30,80,21.25,1.5\n"

@@ -4,8 +4,8 @@ import pytest
 from fsocore import FsoError
 from fsocore.core.notes import Note
 from fsocore.physics.conditions import THICK_FOG, Cause
+from fsocore.weather.archives.each_row import read_weather
 from fsocore.weather.record import time_label, weather_at, worst_reports
-from fsocore.weather.rows import read_weather
 from fsocore.weather.sites import NEW_YORK, open_site
 from tests.notes import says
 

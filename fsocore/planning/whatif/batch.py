@@ -17,8 +17,8 @@ from fsocore.link.state import LinkState, PathLoss, link_barriers, link_notes
 from fsocore.physics.attenuation import BASELINE, Models
 from fsocore.planning.judge import Judge
 from fsocore.tables.read import Source
+from fsocore.weather.archives.each_row import read_weather
 from fsocore.weather.observation import AMOUNT_OF_CAUSE
-from fsocore.weather.rows import read_weather
 
 _DECIMALS = 6
 _CHUNK_ROWS = 1 << 17

@@ -158,11 +158,16 @@ class FileReading:
     notes: list[Note]
 
 
-def read_reports(layout: Layout, step: Import, is_only_file: bool) -> FileReading:
-    table, answers = layout.table, step.answers
+def layout_rows(layout: Layout, step: Import, is_only_file: bool) -> WeatherRows:
     _settle_visibility(layout, step, is_only_file)
+    table, is_from_logger = layout.table, layout.format in _FROM_LOGGERS
     layout.notes += [*step.notes, *passed_over(table, step, layout.columns, layout.asks_by_name)]
-    rows = weather_rows(table, layout.columns, answers.decimal, None, [VISIBILITY], layout.format in _FROM_LOGGERS)
+    rows = weather_rows(table, layout.columns, step.answers.decimal, None, [VISIBILITY], is_from_logger)
+    return replace(rows, conditions=_completed(layout, rows))
+
+
+def read_reports(layout: Layout, step: Import, is_only_file: bool) -> FileReading:
+    table, answers, rows = layout.table, step.answers, layout_rows(layout, step, is_only_file)
     times, is_utc = in_utc(layout, rows.metars, answers.time_zone or layout.zone)
     stamps = times.to_numpy()
     times_s = stamps.astype("datetime64[s]").view(np.int64)
@@ -172,7 +177,6 @@ def read_reports(layout: Layout, step: Import, is_only_file: bool) -> FileReadin
     is_future = is_dated & (times_s > time.time() + DAY_S)
     if layout.kind == "observed" and is_future.mean() < 0.5:
         reasons[Note("dated_in_future")] = is_future
-    conditions = _completed(layout, rows)
     reasons[Note("fog_without_visibility")] = _settle_fog_codes(layout, rows, ~np.any(list(reasons.values()), axis=0))
     usable, skipped = np.ones(len(table), bool), []
     for reason, places in (
@@ -187,7 +191,7 @@ def read_reports(layout: Layout, step: Import, is_only_file: bool) -> FileReadin
     for station, places in stations_in(layout, rows.metars, is_dated):
         places = places[usable[places]]
         own: Any = slice(None) if len(places) == len(table) else places
-        parts = times_s[own], conditions.take(own), is_correction[own]
+        parts = times_s[own], rows.conditions.take(own), is_correction[own]
         reports.append(
             Reports(
                 table.name, station, *parts, {name: extras[name][own] for name in extras}, _first_lines(layout, places)
