@@ -24,6 +24,7 @@ COMMANDS = {
     "availability metars.txt --report report.html": YEAR,
     "network links.csv --report report.html": f"100 links, {YEAR}",
     "weather keep Site metars.txt --replace": YEAR,
+    "import metars.txt": YEAR,
     "weather sites": "",
     "weather airports 51.5 -0.1": "",
     "weather download EGLL --years {n} --out out.csv": "a year, from a stand-in; it pauses between years",

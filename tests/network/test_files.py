@@ -79,7 +79,7 @@ def test_lines_from_kml_kmz_and_geojson():
         (KML.replace("<kml", '<!DOCTYPE kml [<!ENTITY a "b">]><kml'), "entities"),
         (KML.replace("-74,40.7,30", "-74,140.7,30"), r"Row 1 \('Bent, part 1'\): a_lat is 140.7"),
         (GEOJSON.replace("{", '{"crs": {"properties": {"name": "EPSG:3857"}},', 1), "WGS 84"),
-        ('{"type": "Point", "coordinates": [1, 2]}', "0 links"),
+        ('{"type": "Point", "coordinates": [1, 2]}', "no links"),
     ],
 )
 def test_bad_maps_are_refused(text, words):
