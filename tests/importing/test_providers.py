@@ -133,3 +133,8 @@ def test_predict_reads_a_providers_rows_as_a_record_does(name):
     expected = resolve(read(data, **answers).conditions, 1550.0)
     assert sorted(table["used_rain_mm_h"]) == pytest.approx(sorted(expected.rain_mm_h), rel=1e-3)
     assert sorted(table["used_visibility_km"]) == pytest.approx(sorted(expected.visibility_km), rel=1e-3)
+
+
+def test_alti_is_an_elevation_only_for_meteo_france():
+    iem = "station,valid,alti,vsby\nZZZZ,2020-01-15 12:00,29.68,6\nZZZZ,2020-01-15 13:00,29.68,8\n"
+    assert (read(iem).origin.elevation_m, read(providers.FRENCH_HOURLY).origin.elevation_m) == (None, 86)

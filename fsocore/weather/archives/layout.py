@@ -139,7 +139,7 @@ class Layout:
     def locate(self) -> Self:
         self.latitudes = labels_named(self.table, "latitude", "lat", "latitudey")
         self.longitudes = labels_named(self.table, "longitude", "lon", "long", "longitudex")
-        self.elevations = labels_named(self.table, "elevation", "elevationm", "alti")
+        self.elevations = labels_named(self.table, "elevation", "elevationm")
         return self
 
     def on_standard_time(self, hours_ahead: str) -> None:

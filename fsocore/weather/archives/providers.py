@@ -162,6 +162,7 @@ def _read_meteo_france(table: Table, first_lines: list[str], step: Import) -> La
         lambda: _dates(table, step.answers.date_order, "validitytime", "date", "aaaammjjhh"),
     )
     layout.names = labels_named(table, "name", "nomusuel")
+    layout.elevations = labels_named(table, "elevation", "elevationm", "alti")
     # The hourly files of the overseas departments, whose numbers start with 97 or 98, are in local time.
     if is_synop or not cells_named(table, "numposte")[:1].str.match(r" *9[78]\d{6}").any():
         layout.offsets = UTC
