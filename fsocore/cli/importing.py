@@ -102,19 +102,27 @@ def import_step(
 
 
 def _read(kind: str, files: tuple[Path, ...], answers: "Answers") -> None:
-    from fsocore.ml.study.logs import read_log, read_log_table
-    from fsocore.operations.air.reading import read_sensors
-    from fsocore.planning.network.files import project_from, read_files
-    from fsocore.planning.network.tables import HalfANetworkError
-    from fsocore.tables.read import reading
-    from fsocore.weather.archives.read import record_from
-
+    """Only the reader for this kind is loaded."""
     if kind == "weather":
+        from fsocore.weather.archives.read import record_from
+
         record_from(files, answers)
     elif kind == "network":
+        from fsocore.planning.network.files import project_from, read_files
+        from fsocore.planning.network.tables import HalfANetworkError
+
         with suppress(HalfANetworkError):
             project_from(read_files(files), answers)
-    for file in files if kind in ("log", "air") else ():
-        with reading(file.name):
-            read_sensors(file, answers) if kind == "air" else read_log(read_log_table(file, answers.columns), answers)
+    elif kind == "air":
+        from fsocore.operations.air.reading import read_sensors
+
+        for file in files:
+            read_sensors(file, answers)
+    else:
+        from fsocore.ml.study.logs import read_log, read_log_table
+        from fsocore.tables.read import reading
+
+        for file in files:
+            with reading(file.name):
+                read_log(read_log_table(file, answers.columns), answers)
     answers.check_all_used()

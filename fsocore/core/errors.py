@@ -109,6 +109,10 @@ def quote(value: object, limit: int = 40) -> str:
     return repr(text if len(text) <= limit else text[:limit] + "…")
 
 
+def quote_first(values: Sequence[object], count: int) -> str:
+    return ", ".join(map(quote, values[:count])) + (", …" if values[count:] else "")
+
+
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A suggestion to append to a message, or nothing if no known word is close."""
     close = get_close_matches(word.lower(), list(known), n=1)

@@ -50,9 +50,14 @@ def not_stated(count: int) -> Floats:
     return np.broadcast_to(np.nan, count)
 
 
+def is_not_stated(values: np.ndarray) -> bool:
+    """Whether `not_stated` made it."""
+    return values.strides == (0,) and not values.flags.writeable
+
+
 def take(values: np.ndarray, rows: Flags | NDArray[np.intp] | slice) -> np.ndarray:
     """A column that takes no memory stays so."""
-    if isinstance(rows, slice) or values.flags.writeable or values.strides != (0,):
+    if isinstance(rows, slice) or not is_not_stated(values):
         return values[rows]
     return not_stated(int(np.count_nonzero(rows)) if rows.dtype == bool else len(rows))
 

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from fsocore.core.errors import QuestionError, TableError, did_you_mean, quote
+from fsocore.core.errors import QuestionError, TableError, did_you_mean, quote, quote_first
 from fsocore.core.quantities import DECIMAL, counted, squash
 from fsocore.tables.read import Table, is_text, text_of
 
@@ -251,7 +251,7 @@ def find_header_named(table: Table, wanted: str, other_names: Iterable[str] = ()
 
 
 def no_such_column(wanted: str, headers: list[str]) -> TableError:
-    listed = ", ".join(map(quote, headers[:20])) + (", …" if len(headers) > 20 else "")
+    listed = quote_first(headers, 20)
     return TableError(f"There is no column {quote(wanted)}.{did_you_mean(wanted, headers)} The columns are {listed}.")
 
 

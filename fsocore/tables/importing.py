@@ -6,6 +6,7 @@ A column's meaning is a name that ends in its unit, such as `rain_mm_h`. Each ki
 import hashlib
 import json
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from functools import cache
 from pathlib import Path
@@ -16,6 +17,7 @@ from fsocore.core.errors import TableError, ValueRangeError, did_you_mean, quote
 from fsocore.core.notes import Note
 from fsocore.core.paths import home
 from fsocore.core.quantities import DATE_ORDER, DECIMAL, TIME_FORMAT_HELP, VISIBILITY_UNIT, check_names, squash
+from fsocore.jobs.run import writing
 from fsocore.tables.columns import find_header_named, matching_header, no_such_column
 from fsocore.tables.files import replacing
 from fsocore.tables.read import Table, text_of
@@ -181,23 +183,18 @@ class Import:
         return {name: value for name in ("columns", *_OF_A_LAYOUT) if (value := getattr(self.answers, name))}
 
     def save(self) -> None:
-        try:
+        with writing(self._path.parent):
             self._path.parent.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise TableError(f"Cannot write {quote(self._path.parent, 200)}: {error.strerror}.") from error
         with replacing(self._path) as draft:
             stored = {"format_version": FORMAT_VERSION, "headers": list(self.rows), "answers": self.mapping}
             draft.write_text(json.dumps(stored, indent=1), encoding="utf-8")
 
     def forget(self) -> bool:
         """Whether there was a mapping."""
-        try:
+        with writing(self._path.parent), suppress(FileNotFoundError):
             self._path.unlink()
-        except FileNotFoundError:
-            return False
-        except OSError as error:
-            raise TableError(f"Cannot remove {quote(self._path, 300)}: {error.strerror}.") from error
-        return True
+            return True
+        return False
 
     def saved_answers(self) -> Answers | None:
         if not self._path.exists():

@@ -100,6 +100,11 @@ def first_lines(data: bytes) -> list[str]:
     return decode(data[:_FIRST_BYTES]).splitlines()[:_FIRST_LINES]
 
 
+def first_lines_of(source: str | Path | bytes) -> list[str]:
+    """Of a file that may be packed. A zip gives those of its first file."""
+    return first_lines(next(members("", unpacked(source)))[1])
+
+
 def read_lines(data: bytes) -> "pd.Series[str]":
     """Every line of an unpacked file that has no header, indexed by its number. Empty lines are left out."""
     if not data.startswith(WORKBOOKS):

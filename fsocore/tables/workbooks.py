@@ -6,16 +6,10 @@ import zipfile
 from typing import IO
 
 import pyarrow as pa
-import pyarrow.csv
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from fsocore.core.errors import NoTableError, TableError, quote
-from fsocore.tables.formats import (
-    SEARCH_ROWS,
-    Grid,
-    KnowsHeader,
-    find_header,
-)
+from fsocore.tables.formats import SEARCH_ROWS, Grid, KnowsHeader, find_header
 from fsocore.tables.limits import MAX_COLUMNS, check_bytes, check_shape
 from fsocore.tables.unpack import ZIP
 

@@ -17,8 +17,7 @@ from fsocore.planning.network.tables import HalfANetworkError
 from fsocore.present.importing import read_as
 from fsocore.tables import limits
 from fsocore.tables.importing import IGNORE, Answers, Import, of_each_layout, save_mappings, time_zones
-from fsocore.tables.read import first_lines, reading
-from fsocore.tables.unpack import members, unpacked
+from fsocore.tables.read import first_lines_of, reading
 from fsocore.ui import controls, sessions, state
 from fsocore.ui.report import escape
 from fsocore.weather.columns import UNIT_NAMES
@@ -249,7 +248,7 @@ def _first_lines(upload: Upload[Any]) -> str:
     def read() -> str:
         name, data = next(iter(upload.files.items()))
         with suppress(FsoError), reading(name):
-            lines = first_lines(next(members(name, unpacked(data)))[1])[:_PREVIEW_LINES]
+            lines = first_lines_of(data)[:_PREVIEW_LINES]
             return "\n".join(line[:_PREVIEW_CHARS] for line in lines if line.replace("\t", "").isprintable())
         return ""
 

@@ -148,7 +148,3 @@ def remembered(purpose: str, key: object, compute: Callable[[], Result]) -> Resu
         st.session_state[slot] = key, compute()
     result: Result = st.session_state[slot][1]
     return result
-
-
-def forget(purpose: str) -> None:
-    st.session_state.pop(f"memo:{purpose}", None)

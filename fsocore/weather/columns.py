@@ -224,10 +224,8 @@ def settle_unit(
     if not len(values):
         return stated or given or "km", None
     if stated == WMO_4377:  # Only the column's own meaning can overrule a format that is known to have the code.
-        return stated, Note("unit_as_stated", header=header, unit=UNIT_NAMES[stated]) if given not in (
-            None,
-            stated,
-        ) else None
+        as_stated = Note("unit_as_stated", header=header, unit=UNIT_NAMES[stated])
+        return stated, None if given in (None, stated) else as_stated
     is_sound = stated is not None and not _contradicts(values, stated)
     if stated and is_sound and given in (None, stated):
         return stated, None

@@ -4,7 +4,7 @@ Nothing that could add to the loss is passed over without a question.
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -129,6 +129,12 @@ def show_taken(step: Import, columns: Mapping[str, Column]) -> None:
         step.take([column.source or column.header], meaning_of(column))
 
 
+def offer_times(step: Import, headers: Iterable[str]) -> None:
+    """A time format that comes without a column is for those that are named as a time."""
+    if step.answers.time_format:
+        step.take((own for own in headers if (column := recognise(own)) and column.quantity == TIME), TIME)
+
+
 def chosen_columns(step: Import) -> dict[str, Column]:
     found: dict[str, Column] = {}
     for header, meaning in step.answers.columns.items():
@@ -154,8 +160,7 @@ def find_columns(table: Table, step: Import, usual: Mapping[str, str] = {}, by_n
         if column.quantity != VISIBILITY and (column.conversion or column.quantity not in UNITS):
             found.setdefault(column.quantity, column)
     show_taken(step, found)
-    if step.answers.time_format:
-        step.take((column.header for column in offered if column.quantity == TIME), TIME)
+    offer_times(step, (column.header for column in offered))
     visibilities = [column for column in offered if column.quantity == VISIBILITY]
     visibilities = [column for column in visibilities if column.header in usual] or visibilities
     if VISIBILITY not in found and (one := _one_visibility(table, step, visibilities)):

@@ -24,10 +24,7 @@ from fsocore.weather.airports import iem_airport
 from fsocore.weather.codes import AUTOMATIC, MANNED, code_causes, text_causes, word_causes
 from fsocore.weather.columns import CODED_BOUNDS, M_PER_FOOT, TOTAL, Column, Conversion
 from fsocore.weather.conventions import airport_convention, in_daylight, sun_is_surely_up, with_observers
-from fsocore.weather.mapping import (
-    NUMBERS,
-    read_column,
-)
+from fsocore.weather.mapping import NUMBERS, read_column
 from fsocore.weather.metar import Metar, minute_of_month, parse_metars, unrounded_km
 from fsocore.weather.observation import AMOUNT_OF_CAUSE
 
@@ -71,8 +68,7 @@ def add_totals(rows: WeatherRows, times: "pd.Series[pd.Timestamp] | None") -> No
         if times is None or pd.isna(step := times.drop_duplicates().sort_values().diff().median()):
             raise TableError(f"The totals in {quote(column.header)} need the time of each row, to become rates.")
         mean_mm_h = np.minimum(mean_mm_h / (step / pd.Timedelta(hours=1)), NUMBERS[TOTAL].high)
-    is_named = conditions.has(ANY_RAIN | Cause.SNOW)
-    is_snow = np.where(is_named, conditions.has(Cause.SNOW), conditions.temperature_c <= SNOW_UP_TO_C)
+    is_snow = _falls_as_snow(conditions.causes, conditions.temperature_c)
     is_rain = ~is_snow & (mean_mm_h > 0)
     is_rain[is_rain] = mean_mm_h[is_rain] > resolve(conditions.take(is_rain), 1550.0).rain_mm_h
     conditions.causes[is_snow & (mean_mm_h > 0)] |= int(Cause.SNOW)
@@ -276,12 +272,16 @@ class _Reader:
             )
 
 
+def _falls_as_snow(causes: Causes, temperature_c: Floats) -> Flags:
+    kind_is_named = causes & int(ANY_RAIN | Cause.SNOW) > 0
+    return np.where(kind_is_named, causes & int(Cause.SNOW) > 0, temperature_c <= SNOW_UP_TO_C)
+
+
 def _split_precipitation(values: dict[str, Floats], causes: Causes) -> None:
     """What a precipitation rate adds to the stated rain and snow goes to one of them, by cause or by cold."""
     stated = np.nan_to_num(values["rain_mm_h"]) + np.nan_to_num(values["snow_mm_h"])
     extra = values["precipitation_mm_h"] - stated
-    kind_is_named = causes & (ANY_RAIN | Cause.SNOW) > 0
-    is_snow = np.where(kind_is_named, causes & Cause.SNOW > 0, values["temperature_c"] <= SNOW_UP_TO_C)
+    is_snow = _falls_as_snow(causes, values["temperature_c"])
     for name, flag, rows in (("snow_mm_h", Cause.SNOW, is_snow), ("rain_mm_h", Cause.RAIN, ~is_snow)):
         falling = rows & (extra > 0)
         values[name] = np.where(falling, np.nan_to_num(values[name]) + extra, values[name])

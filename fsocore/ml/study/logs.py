@@ -23,7 +23,7 @@ from fsocore.tables.read import Source, Table, read_table, text_of
 from fsocore.tables.remarks import Remarks
 from fsocore.tables.times import find_counter, find_times
 from fsocore.weather.columns import UNITS, Column, recognise
-from fsocore.weather.mapping import VISIBILITY, WEATHER_FILE, chosen_columns, read_visibility, show_taken
+from fsocore.weather.mapping import VISIBILITY, WEATHER_FILE, chosen_columns, offer_times, read_visibility, show_taken
 from fsocore.weather.observation import AMOUNT_OF_CAUSE
 from fsocore.weather.rows import add_totals, as_meant, weather_rows
 
@@ -128,8 +128,7 @@ def read_log(table: Table, given: Answers, visibility_kind: str = "auto") -> Log
     faults, notes = Remarks(len(table)), texts(step.notes)
     faults.add(table.has_extra_cells, Note("extra_cells"))
     free = replace(renamed, cells=renamed.cells[[header for header in headers if written[header] not in chosen]])
-    if answers.time_format:
-        step.take((own for own in free.cells.columns if (column := recognise(own)) and column.quantity == TIME), TIME)
+    offer_times(step, free.cells.columns)
     times, time_headers = step.chosen_times(table) or find_times(free, answers.date_order) or (None, [])
     runs_backwards = False
     if times is not None:

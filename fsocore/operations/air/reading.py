@@ -19,7 +19,7 @@ from fsocore.tables.importing import IGNORE, TIME, Answers, FileKind, Import
 from fsocore.tables.read import Source, Table, read_table, reading, text_of
 from fsocore.tables.times import FoundTimes, find_times, misdated_at_end
 from fsocore.weather.columns import recognise
-from fsocore.weather.mapping import meaning_of
+from fsocore.weather.mapping import meaning_of, offer_times
 
 LEAST_TRAINING_HOURS, LEAST_TEST_HOURS = 14 * 24, 48
 MOST_HOURS, MOST_COLUMNS = 30 * 8766, 200
@@ -102,8 +102,7 @@ def read_sensors(source: Source, given: Answers, target: str = "", name: str = "
 
 def _times(table: Table, step: Import) -> FoundTimes:
     free = [header for header in step.rows if header not in step.answers.columns]
-    if step.answers.time_format:
-        step.take((own for own in free if (column := recognise(own)) and column.quantity == TIME), TIME)
+    offer_times(step, free)
     found = step.chosen_times(table) or find_times(replace(table, cells=table.cells[free]), step.answers.date_order)
     if not found:
         raise QuestionError("It has no column of dates that can be read. To name one", "time_column", free)

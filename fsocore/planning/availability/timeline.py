@@ -47,8 +47,9 @@ class Timeline:
         self.weeks, self.year_rows = (
             np.flatnonzero(np.diff(period, prepend=-1)) for period in (hour_of_row // _WEEK_H, self._year[hour_of_row])
         )
-        self.observed_weekly = np.add.reduceat(self.row_hours, self.weeks)
-        self.observed_yearly = np.add.reduceat(self.row_hours, self.year_rows)
+        row_hours = self.row_hours
+        self.observed_weekly = np.add.reduceat(row_hours, self.weeks)
+        self.observed_yearly = np.add.reduceat(row_hours, self.year_rows)
 
     @property
     def row_hours(self) -> Floats:

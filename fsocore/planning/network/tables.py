@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from fsocore.core.errors import ColumnQuestionError, TableError, quote
+from fsocore.core.errors import ColumnQuestionError, TableError, quote, quote_first
 from fsocore.core.notes import texts
 from fsocore.planning.network.columns import (
     NETWORK_FILE,
@@ -71,7 +71,7 @@ class Contents:
             doubt = f"Its sites need names, and {quote(unnamed[0])} may hold them. Say what it holds"
             raise ColumnQuestionError(doubt, unnamed[0], ["name", IGNORE])
         if columns.others:
-            listed = ", ".join(map(quote, columns.others[:_LISTED])) + (", …" if columns.others[_LISTED:] else "")
+            listed = quote_first(columns.others, _LISTED)
             self.notes.append(f"These columns are carried into the exported results, but not used: {listed}.")
         self.notes += texts(note for note in step.notes if note.code == "saved_mapping")
         self.notes += [_EXPORTED] if is_export(step.rows) else []

@@ -11,9 +11,8 @@ from fsocore.core.notes import Note
 from fsocore.core.quantities import VISIBILITY_UNIT, squash
 from fsocore.tables.columns import is_missing
 from fsocore.tables.importing import TIME, Answers, Import
-from fsocore.tables.read import Source, Table, first_lines, read_table, reading
+from fsocore.tables.read import Source, Table, first_lines_of, read_table, reading
 from fsocore.tables.times import read_times
-from fsocore.tables.unpack import members, unpacked
 from fsocore.weather.archives import providers
 from fsocore.weather.archives.one_file import layout_rows
 from fsocore.weather.columns import UNITS, WMO_4377, Column, recognise
@@ -57,7 +56,7 @@ def read_weather(source: Source, **answers: Any) -> WeatherRows:
 
 
 def _provider_rows(source: Source, table: Table, provider: providers.Provider, step: Import) -> WeatherRows:
-    opening = [] if isinstance(source, pd.DataFrame) else first_lines(next(members(table.name, unpacked(source)))[1])
+    opening = [] if isinstance(source, pd.DataFrame) else first_lines_of(source)
     # A copy, because a reader respells its provider's codes, and the cells are passed on as they were written.
     layout = provider(replace(table, cells=table.cells.copy(deep=False)), opening, step)
     rows = layout_rows(layout, step, is_only_file=True)

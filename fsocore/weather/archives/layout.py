@@ -1,7 +1,7 @@
 """What a format's reader finds in a file before its rows are read as weather: columns, clock and devices."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import timedelta, timezone
@@ -17,7 +17,7 @@ from fsocore.core.quantities import squash
 from fsocore.physics.conditions import Causes
 from fsocore.tables.columns import read_numbers
 from fsocore.tables.importing import Answers
-from fsocore.tables.read import Table, text_of
+from fsocore.tables.read import Table, is_text, text_of
 from fsocore.weather.airports import distance_km
 from fsocore.weather.columns import UNITS, Column
 from fsocore.weather.metar import Metar, minute_of_month
@@ -136,6 +136,19 @@ class Layout:
         self.columns[quantity] = replace(self.columns[quantity], source=source or getattr(cells, "name", None) or "")
         return self
 
+    def respell(self, quantity: str, meanings: Mapping[float, float]) -> None:
+        """A provider's codes, such as one for no reading, which means NaN."""
+        header = self.columns[quantity].header
+        cells = self.table.cells[header]
+        for code, value in meanings.items():
+            if is_text(cells):
+                cells = cells.mask(
+                    cells.str.fullmatch(rf" *{code}([.,]0*)? *"), "" if np.isnan(value) else f"{value:g}"
+                )
+            else:
+                cells = cells.mask(cells == code, value)
+        self.table.cells[header] = cells
+
     def locate(self) -> Self:
         self.latitudes = labels_named(self.table, "latitude", "lat", "latitudey")
         self.longitudes = labels_named(self.table, "longitude", "lon", "long", "longitudex")
@@ -219,13 +232,18 @@ def device_labels(candidates: pd.DataFrame, times: "pd.Series[pd.Timestamp]") ->
     if candidates.empty or not len(dated := np.flatnonzero(times.notna())):
         return None
     sample = np.random.default_rng(0).choice(dated, _SAMPLE_ROWS)
-    for header, cells in candidates.items():
-        is_few = 1 < cells.iloc[sample].nunique() <= _MOST_DEVICES and not _PART_OF_CLOCK.fullmatch(squash(str(header)))
-        if is_few:
-            seconds = times.to_numpy().astype("datetime64[s]").view(np.int64)
-            order = dated[np.argsort(seconds[dated], kind="stable")]
-            if _take_turns(pd.factorize(cells, use_na_sentinel=False)[0][order], seconds[order]):
-                return text_of(cells)
+    with_few_values = [
+        cells
+        for header, cells in candidates.items()
+        if 1 < cells.iloc[sample].nunique() <= _MOST_DEVICES and not _PART_OF_CLOCK.fullmatch(squash(str(header)))
+    ]
+    if not with_few_values:
+        return None
+    seconds = times.to_numpy().astype("datetime64[s]").view(np.int64)
+    order = dated[np.argsort(seconds[dated], kind="stable")]
+    for cells in with_few_values:
+        if _take_turns(pd.factorize(cells, use_na_sentinel=False)[0][order], seconds[order]):
+            return text_of(cells)
     return None
 
 

@@ -18,7 +18,7 @@ from fsocore.physics.conditions import Causes
 from fsocore.physics.visibility import ASOS, CONTRAST, ICAO
 from fsocore.tables.columns import by_distinct, is_missing
 from fsocore.tables.importing import Answers
-from fsocore.tables.read import Table, is_text, table_of, text_of
+from fsocore.tables.read import Table, table_of, text_of
 from fsocore.tables.times import FoundTimes, find_times, read_times
 from fsocore.weather.archives.layout import UTC, Layout, Reader, cells_named, header_named, numbers_named
 from fsocore.weather.codes import AUTOMATIC, MANNED, code_causes, text_causes
@@ -139,10 +139,9 @@ def _lcd_causes(text: str) -> int | None:
 
 def _read_ghcnh(table: Table, first_lines: list[str], answers: Answers) -> Layout:
     layout = _located("NOAA GHCNh", table, answers)
-    header = str(header_named(table, "visibility"))
-    layout.use("visibility_km", header, "km").offsets, cells = UTC, table.cells[header]
-    is_code = cells.str.fullmatch(r" *-?9999([.,]0*)? *") if is_text(cells) else cells.abs() == 9999
-    layout.table.cells[header] = cells.mask(is_code, "" if is_text(cells) else np.nan)
+    layout.offsets = UTC
+    layout.use("visibility_km", header_named(table, "visibility"), "km")
+    layout.respell("visibility_km", {9999: np.nan, -9999: np.nan})
     is_error = cells_named(table, "visibilityqualitycode").str.strip().str.removesuffix(".0").isin(_GHCNH_ERRORS)
     layout.not_reports[Note("marked_as_error")] = is_error.to_numpy()
     for quantity, name, unit in (

@@ -95,18 +95,6 @@ def _free(table: Table, step: Import, *names: str) -> str | None:
     return None if header in step.answers.columns else header
 
 
-def _respell(layout: Layout, quantity: str, meanings: Mapping[float, float]) -> None:
-    """A provider's codes, such as one for no reading."""
-    header = layout.columns[quantity].header
-    cells = layout.table.cells[header]
-    for code, value in meanings.items():
-        if is_text(cells):
-            cells = cells.mask(cells.str.fullmatch(rf" *{code}([.,]0*)? *"), f"{value:g}")
-        else:
-            cells = cells.mask(cells == code, value)
-    layout.table.cells[header] = cells
-
-
 def _read_knmi(table: Table, first_lines: list[str], step: Import) -> Layout:
     def times() -> FoundTimes:
         days, header = _dates(table, None, "yyyymmdd"), str(header_named(table, "hh", "h"))
@@ -136,7 +124,7 @@ def _read_dwd(table: Table, first_lines: list[str], step: Import) -> Layout:
     layout = _layout("DWD hourly", table, step, _DWD, lambda: _dates(table, step.answers.date_order, "messdatum"))
     layout.offsets = UTC
     if _is_usual(layout, step, VISIBILITY):
-        _respell(layout, VISIBILITY, {-999: np.nan})
+        layout.respell(VISIBILITY, {-999: np.nan})
     return layout
 
 
@@ -270,7 +258,7 @@ def _read_tmy3(table: Table, first_lines: list[str], step: Import) -> Layout:
         layout.on_standard_time(ahead)
         break
     if _is_usual(layout, step, VISIBILITY):
-        _respell(layout, VISIBILITY, dict.fromkeys(_TMY3_UNLIMITED_M, 160_000.0) | {_TMY3_MISSING: np.nan})
+        layout.respell(VISIBILITY, dict.fromkeys(_TMY3_UNLIMITED_M, 160_000.0) | {_TMY3_MISSING: np.nan})
     if header := _free(table, step, "ceilhgtm"):
         metres = numbers_named(table, step.answers, header)
         layout.ceiling_m = np.select([metres >= NO_CEILING_M, metres >= 0], [np.inf, metres], np.nan)

@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from fsocore.core.errors import NoTableError, QuestionError, TableError, quote
+from fsocore.core.errors import NoTableError, QuestionError, TableError, quote, quote_first
 from fsocore.core.notes import Note
 from fsocore.core.quantities import counted
 from fsocore.jobs.machine import give_memory_back
-from fsocore.physics.conditions import Conditions, not_stated, take
+from fsocore.physics.conditions import Conditions, is_not_stated, not_stated, take
 from fsocore.tables import limits
 from fsocore.tables.importing import Answers, Import
 from fsocore.tables.read import Source, name_of, reading
@@ -252,12 +252,11 @@ def merge(batch: _Batch) -> Record:
 def _joined(parts: list[NDArray[np.generic]]) -> np.ndarray:
     if len(parts) == 1:
         return parts[0]
-    is_unstated = not any(part.flags.writeable or part.strides != (0,) for part in parts)
-    return not_stated(sum(map(len, parts))) if is_unstated else np.concatenate(parts)
+    return not_stated(sum(map(len, parts))) if all(map(is_not_stated, parts)) else np.concatenate(parts)
 
 
 def _listed(readings: list[FileReading]) -> str:
-    return ", ".join(quote(reading.name) for reading in readings[:3]) + (", …" if len(readings) > 3 else "")
+    return quote_first([reading.name for reading in readings], 3)
 
 
 def _too_few(readings: list[FileReading], skipped: list[Skipped]) -> TableError:
