@@ -92,6 +92,8 @@ def test_stated_weather(weather, judge):
 
 @settings(max_examples=150)
 @given(metars, judges)
+@example("KJFK 15{:%H%M}Z 18005KT 6SM FG NSC 12/11 Q1015", Judge(Link(length_km=0.5)))
+@example("KJFK 15{:%H%M}Z 18005KT 6SM FG NSC 12/11 Q1015 RMK SFC VIS 2", Judge(Link(length_km=0.5)))
 @example("KJFK 15{:%H%M}Z 18005KT M1/4SM FG VV001 10/10 A3000", Judge(Link(length_km=0.5)))
 def test_a_metar(text, judge):
     table = pd.DataFrame({"time": TIMES, "metar": [text.format(time) for time in TIMES]})

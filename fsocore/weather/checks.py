@@ -9,10 +9,9 @@ from fsocore.core.arrays import Flags, Floats
 from fsocore.core.notes import Note
 from fsocore.physics.conditions import Cause
 from fsocore.tables.columns import piled_code_rows
+from fsocore.weather.codes import CLEAR_DAY_KM
 from fsocore.weather.record import HOUR_S, Record
 
-# Six miles, the top of the scale in many reports.
-CLEAR_DAY_KM = 9.6
 # The longest that one value lasts in real weather: in a sensor's readings, in reports by steps, and on clear days.
 _STUCK_READING_H, _STUCK_REPORT_H, _STUCK_CLEAR_H = 12, 96, 45 * 24
 _FOG_LEVELS_KM = (0.5, 1.0, 2.0, 5.0)

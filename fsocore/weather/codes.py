@@ -8,8 +8,13 @@ from collections.abc import Iterable
 from functools import reduce
 from operator import or_
 
-from fsocore.physics.conditions import ANY_DRIZZLE, CAUSE_OF_WORD, THICK_FOG, Cause
+import numpy as np
 
+from fsocore.core.arrays import Flags
+from fsocore.physics.conditions import ANY_DRIZZLE, CAUSE_OF_WORD, THICK_FOG, Cause, Conditions
+
+# Six miles, the top of the scale in many reports.
+CLEAR_DAY_KM = 9.6
 # Hand-typed reports part the intensity from its code, as in "- RA".
 PARTED_SIGNS = ((" - ", " -"), (" + ", " +"))
 _RAIN_OF_SIGN = {"-": Cause.LIGHT_RAIN, "": Cause.MODERATE_RAIN, "+": Cause.HEAVY_RAIN}
@@ -65,6 +70,15 @@ def group_causes(group: str) -> int | None:
         causes |= _BY_INTENSITY[code][sign] if code in _BY_INTENSITY else _CAUSE_OF_CODE.get(code, Cause.UNKNOWN)
     # Shallow fog, and fog in patches, are reported in any visibility.
     return int(THICK_FOG if group in ("FG", "FZFG", "+FG") else causes)
+
+
+def denies_own_fog(reported: Conditions) -> Flags:
+    """The rows whose code is only given under 1 km, beside a clear day's visibility."""
+    return reported.has(Cause.UNDER_1_KM) & (np.fmin(reported.visibility_km, reported.surface_km) >= CLEAR_DAY_KM)
+
+
+def believe_fog_code(reported: Conditions, rows: Flags) -> None:
+    reported.visibility_km[rows], reported.is_upper_bound[rows] = 1.0, True
 
 
 def groups_of(causes: int) -> str:

@@ -13,7 +13,7 @@ from fsocore.core.notes import Note
 from fsocore.core.quantities import CEILING, REPORT_RULES, SEASON, WEATHER, WEATHER_RULES, check_names
 from fsocore.physics.conditions import ANY_RAIN, CAUSE_OF_WORD, Cause, Conditions
 from fsocore.physics.visibility import ASOS, CONVENTIONS
-from fsocore.weather.codes import groups_of, text_causes
+from fsocore.weather.codes import believe_fog_code, denies_own_fog, groups_of, text_causes
 from fsocore.weather.conventions import airport_convention, sun_is_surely_up
 from fsocore.weather.metar import Metar, parse_metar, unrounded_km
 
@@ -162,14 +162,19 @@ def weather_from_metar(text: str, month: int | None = None) -> Weather:
             f"No visibility in {quote(text, 80)}: {Note(report.problem)}. "
             f"Give the visibility itself, or a report such as {EXAMPLE_METAR}"
         )
-    columns = {name: getattr(report, name) for name in (*WEATHER, "ceiling_m", "surface_km") if name in Metar._fields}
+    month = None if month is None else int(WEATHER["month"].check(month))
+    row = _row_of(report, convention=airport_convention(report.station), is_day=_is_day(report, month), month=month)
+    believe_fog_code(row, denies_own_fog(row))
+    return weather_from_row(row)
+
+
+def _row_of(report: Metar, **columns: Any) -> Conditions:
+    columns |= {name: getattr(report, name) for name in (*WEATHER, "ceiling_m", "surface_km") if name in Metar._fields}
     columns["is_upper_bound"] = report.is_upper_bound
     if report.is_generated and not report.is_upper_bound:
         found = unrounded_km(np.array([report.visibility_km]), np.array([np.nan]))
         columns["visibility_km"], columns["is_upper_bound"] = found
-    month = None if month is None else int(WEATHER["month"].check(month))
-    convention, is_day = airport_convention(report.station), _is_day(report, month)
-    return weather_from_row(Conditions.of(report.causes, convention=convention, is_day=is_day, month=month, **columns))
+    return Conditions.of(report.causes, **columns)
 
 
 def _is_day(report: Metar, month: int | None) -> bool:
@@ -180,7 +185,10 @@ def _is_day(report: Metar, month: int | None) -> bool:
 
 
 def metar_notes(text: str) -> list[Note]:
-    lowest_km = parse_metar(text).lowest_visibility_km
+    report = parse_metar(text)
+    if denies_own_fog(_row_of(report))[0]:
+        return [Note("fog_code_believed")]
+    lowest_km = report.lowest_visibility_km
     return [] if math.isnan(lowest_km) else [Note("lowest_visibility", km=lowest_km)]
 
 

@@ -9,6 +9,7 @@ from metar import Metar as SecondOpinion
 from fsocore import FsoError, plan, predict, weather_from_metar
 from fsocore.physics.conditions import THICK_FOG, Cause
 from fsocore.weather.metar import parse_metar
+from fsocore.weather.observation import metar_notes
 from tests.notes import says
 
 MILE = 1.609344
@@ -115,6 +116,16 @@ def test_a_pasted_report_equals_the_same_report_in_a_table(groups):
     row = predict(f"metar\n{report(groups)}\n".encode()).table.iloc[0]
     pasted = plan(weather_from_metar(report(groups)))
     assert pasted.physics.attenuation_db_km == pytest.approx(row["physics_db_km"], rel=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("groups", "km"), [("10SM FG", 1), ("9999 FZFG", 1), ("9999 BCFG", 10), ("9999 VCFG", 10), ("3000 FG", 3)]
+)
+def test_fog_beside_a_clear_day_is_believed(groups, km):
+    weather, row = weather_from_metar(report(groups)), predict(f"metar\n{report(groups)}\n".encode()).table.iloc[0]
+    assert (weather.visibility_km, weather.visibility_is_upper_bound) == (pytest.approx(km, rel=1e-3), km == 1)
+    assert row["verdict"] == plan(weather).verdict
+    assert [note.code for note in metar_notes(report(groups))] == ["fog_code_believed"] * (km == 1)
 
 
 @given(st.lists(st.text("0123456789/MSPKTZQA+-=²٣ ", max_size=8) | st.sampled_from(report("1 3/4SM").split())))

@@ -9,12 +9,14 @@ import pandas as pd
 from fsocore.core.errors import QuestionError, quote
 from fsocore.core.notes import Note
 from fsocore.core.quantities import VISIBILITY_UNIT, squash
+from fsocore.physics.conditions import Cause
 from fsocore.tables.columns import is_missing
 from fsocore.tables.importing import TIME, Answers, Import
 from fsocore.tables.read import Source, Table, first_lines_of, read_table, reading
 from fsocore.tables.times import read_times
 from fsocore.weather.archives import providers
 from fsocore.weather.archives.one_file import layout_rows
+from fsocore.weather.codes import believe_fog_code, denies_own_fog
 from fsocore.weather.columns import UNITS, WMO_4377, Column, recognise
 from fsocore.weather.mapping import (
     VISIBILITY,
@@ -46,6 +48,10 @@ def read_weather(source: Source, **answers: Any) -> WeatherRows:
         caveats += [*step.notes, *passed_over(table, step, columns, by_name=True)]
         rows = weather_rows(table, columns, step.answers.decimal, times)
         add_totals(rows, times)
+    if rows.metars:
+        is_denied = denies_own_fog(rows.conditions) & (rows.metars.causes & int(Cause.UNDER_1_KM) > 0)
+        believe_fog_code(rows.conditions, is_denied)
+        rows.notes.add(is_denied, Note("fog_code_believed"))
     if times is not None:
         # Among dated rows, one without a date is a total or a stray line, not an observation.
         cells = table.cells[columns[TIME].header]

@@ -22,7 +22,7 @@ from fsocore.weather.archives.any_table import open_meteo_site, read_any_table
 from fsocore.weather.archives.epw import epw_table, holds_epw, read_epw
 from fsocore.weather.archives.layout import Layout, Reader, Station, in_utc
 from fsocore.weather.archives.stations import stations_in
-from fsocore.weather.checks import CLEAR_DAY_KM
+from fsocore.weather.codes import believe_fog_code, denies_own_fog
 from fsocore.weather.columns import recognise
 from fsocore.weather.mapping import (
     VISIBILITY,
@@ -229,10 +229,10 @@ def _settle_fog_codes(layout: Layout, rows: WeatherRows, is_report: Flags) -> Fl
     """
     conditions = rows.conditions
     says_fog = conditions.has(Cause.UNDER_1_KM) & is_report & ~layout.table.has_extra_cells
-    is_lost = says_fog & ~(conditions.visibility_km < CLEAR_DAY_KM)
+    is_lost = says_fog & (np.isnan(conditions.visibility_km) | denies_own_fog(conditions))
     if (count := int(is_lost.sum())) < max(_LEAST_FOG_ROWS, says_fog.sum() / 2):
         return np.asarray(says_fog & np.isnan(conditions.visibility_km))
-    conditions.visibility_km[is_lost], conditions.is_upper_bound[is_lost] = 1.0, True
+    believe_fog_code(conditions, is_lost)
     rows.skipped.withdraw(is_lost)
     line = int(layout.table.lines[is_lost.argmax()])
     layout.notes.append(Note("fog_by_code", count=count, line=line, file=layout.table.name))
