@@ -14,6 +14,14 @@ from fsocore.ui.shell import PAGES
 
 FSOCORE_APP = [sys.executable, "-m", "fsocore", "app", "--port"]
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+_IDLE_FOR_A_SECOND = """() => new Promise((done) => {
+    let busyAt = performance.now()
+    const look = () => {
+        if (!document.querySelector('[data-test-script-state=notRunning]')) busyAt = performance.now()
+        performance.now() - busyAt > 1000 ? done() : requestAnimationFrame(look)
+    }
+    look()
+})"""
 
 
 def chromium_path():
@@ -65,6 +73,15 @@ def listed_option(page, label, option):
     box.click()
     box.fill(option)
     return page.get_by_role("option", name=option).first
+
+
+def downloaded(page, label):
+    """The path of the file that the last button of this name gives."""
+    # Each rerun withdraws the file of the button before it, so a click in the middle of one can find nothing.
+    page.evaluate(_IDLE_FOR_A_SECOND)
+    with page.expect_download() as download:
+        page.get_by_role("button", name=label).last.click()
+    return download.value.path()
 
 
 def _listens(port):

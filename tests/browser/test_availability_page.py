@@ -42,9 +42,7 @@ def test_the_link_comes_from_the_planner_and_the_address_holds_everything(addres
 def test_a_synthetic_report_says_so_on_every_printed_page(address, visit):
     page = visit(address + "/availability?site=iraq&length_km=0.5", CHARTS)
     expect(alert(page)).to_contain_text("demonstration only")
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Report").last.click()
-    page.set_content(download.value.path().read_text(encoding="utf-8"))
+    page.set_content(harness.downloaded(page, "Report").read_text(encoding="utf-8"))
     for paper in ("A4", "Letter"):
         pages = PdfReader(io.BytesIO(page.pdf(format=paper))).pages
         assert 3 <= len(pages) <= 4

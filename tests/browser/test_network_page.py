@@ -27,12 +27,6 @@ def upload(page, label, name, content):
     )
 
 
-def downloaded(page, label):
-    with page.expect_download() as download:
-        page.get_by_role("button", name=label).last.click()
-    return download.value.path().read_bytes()
-
-
 def test_a_click_opens_a_link_and_an_edit_is_judged_saved_and_reopened(address, visit):
     page = visit(address + "/network", CHARTS)
     expect(alerts(page).first).to_contain_text("3 of 6 links meet their target. 1 is marginal")
@@ -55,12 +49,12 @@ def test_a_click_opens_a_link_and_an_edit_is_judged_saved_and_reopened(address, 
     page.get_by_role("heading", name="Network").scroll_into_view_if_needed()
     page.wait_for_timeout(1000)
     choose(page, "Link: choose", "Renamed")
-    saved = downloaded(page, "Save project")
+    saved = harness.downloaded(page, "Save project").read_bytes()
 
     choose(page, "Start from", "Baghdad")
     expect(alerts(page).first).to_contain_text("Demonstration only. 2 of 5 links")
     expect(page.get_by_role("button", name="Back to your New York")).to_be_visible()
-    report = downloaded(page, "Report").decode()
+    report = harness.downloaded(page, "Report").read_text(encoding="utf-8")
     upload(page, "Open links", "saved.fsonet", saved)
     expect(alerts(page).first).to_contain_text("3 of 6 links meet their target. 1 is marginal")
     choose(page, "Link: choose", "Renamed")

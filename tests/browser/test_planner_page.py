@@ -127,9 +127,7 @@ def test_a_link_is_edited_saved_and_loaded(visit, address, tmp_path):
     enter(page, "Transmit power", "25")
     expect(page).to_have_url(address + "/?power_dbm=25")
     click(page, "Save or load")
-    with page.expect_download() as download:
-        click(page, "Save this link as TOML")
-    assert load_link(download.value.path()) == Link(power_dbm=25)
+    assert load_link(harness.downloaded(page, "Save this link as TOML")) == Link(power_dbm=25)
 
     (tmp_path / "roof.toml").write_text("length_km = 0.5\nrated_range_km = 2\nrated_attenuation_db_km = 10\n")
     page.locator("input[type=file]").set_input_files(tmp_path / "roof.toml")
@@ -145,9 +143,8 @@ def test_pins_compare_restore_and_download(visit, address):
     click(page, "Dense fog")
     expect(page.get_by_role("row", name="Now. 3 km")).to_contain_text("down")
     expect(page.get_by_text("No optical fix")).to_be_visible()
-    with page.expect_download() as download:
-        click(page, "Download the comparison")
-    assert [line.split(",")[0] for line in Path(download.value.path()).read_text().splitlines()] == [
+    comparison = harness.downloaded(page, "Download the comparison")
+    assert [line.split(",")[0] for line in comparison.read_text().splitlines()] == [
         '"verdict"',
         '"marginal"',
         '"down"',
@@ -161,9 +158,7 @@ def test_details_and_charts_download(visit, address):
     page = visit(address + "/?visibility_km=0.3&cause=fog")
     click(page, "Itemised budget, bit error rate and alternative models")
     expect(page.get_by_role("row", name="Kruse")).to_be_visible()
-    with page.expect_download() as download:
-        click(page, "Download the whole result as JSON")
-    assert json.loads(Path(download.value.path()).read_text())["verdict"] == "down"
+    assert json.loads(harness.downloaded(page, "Download the whole result as JSON").read_text())["verdict"] == "down"
     page.locator(".js-plotly-plot").first.hover()
     with page.expect_download() as download:
         page.get_by_role("button", name="Save as a picture").first.click()

@@ -28,9 +28,7 @@ def test_the_explorer_filters_switches_and_downloads(address, visit):
     expect(alert).to_contain_text("Paper set (synthetic replica): 1,500 rows")
     button(page, "fog").click()
     expect(alert).to_contain_text("157 of 1,500 rows")
-    with page.expect_download() as download:
-        button(page, "Download these 157 rows").click()
-    assert pd.read_csv(download.value.path())["condition"].tolist() == ["fog"] * 157
+    assert pd.read_csv(harness.downloaded(page, "Download these 157 rows"))["condition"].tolist() == ["fog"] * 157
     button(page, "summer").click()
     expect(alert).to_contain_text("No row passes")
     button(page, "summer").click()
