@@ -47,6 +47,7 @@ compare: $(DEV)
 	$(BIN)/python -m benchmarks.availability
 	$(BIN)/python -m benchmarks.importing
 	$(BIN)/python -m benchmarks.network
+	$(BIN)/python -m benchmarks.compare
 	$(BIN)/python -m benchmarks.nowcast
 	$(BIN)/python -m benchmarks.underwater
 	$(BIN)/python -m benchmarks.air

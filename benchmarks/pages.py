@@ -56,6 +56,12 @@ def page_rows(folder, scale):
     pages = {
         "Planner": ("", "", "a new visibility", slide("Visibility")),
         "Availability": ("availability?site=Site", "a year of METARs", "a new length", slide("Link length")),
+        "Compare": (
+            "compare?site=Site&latitude=51&longitude=0",
+            "a year of METARs",
+            "a new length",
+            slide("Link length"),
+        ),
         "Network": ("network", "100 links", "another link", pick("Link: choose", "Link 91", "Link 92", "Link 93")),
         "Underwater": (
             f"underwater?water=harbour&length_m={6 * scale}",

@@ -8,8 +8,10 @@ from fsocore.version import __version__ as __version__
 if TYPE_CHECKING:
     from fsocore.core.errors import FsoError as FsoError
     from fsocore.link.budget import Link as Link
+    from fsocore.link.catalogue import load_catalogue as load_catalogue
     from fsocore.link.equipment import load_link as load_link
     from fsocore.link.equipment import preset_link as preset_link
+    from fsocore.link.equipment import preset_radio as preset_radio
     from fsocore.link.equipment import save_link as save_link
     from fsocore.link.radio import Radio as Radio
     from fsocore.ml.study.datasets import paper_set as paper_set
@@ -23,7 +25,9 @@ if TYPE_CHECKING:
     from fsocore.operations.nowcast.prediction import predict_nowcast as predict_nowcast
     from fsocore.physics.attenuation import Models as Models
     from fsocore.planning.availability.result import site_availability as site_availability
+    from fsocore.planning.compare import compare as compare
     from fsocore.planning.network.files import open_network as open_network
+    from fsocore.planning.network.result import choose_equipment as choose_equipment
     from fsocore.planning.network.result import plan_network as plan_network
     from fsocore.planning.sweep import sweep as sweep
     from fsocore.planning.whatif.batch import predict as predict
@@ -46,11 +50,14 @@ _MODULE_OF = {
     "Models": "physics.attenuation",
     "Radio": "link.radio",
     "Weather": "weather.observation",
+    "choose_equipment": "planning.network.result",
+    "compare": "planning.compare",
     "evaluate_air": "operations.air.study",
     "evaluate_nowcast": "operations.nowcast.evaluation",
     "explain": "ml.study.explanation",
     "forecast_air": "operations.air.study",
     "keep_site": "weather.sites",
+    "load_catalogue": "link.catalogue",
     "load_link": "link.equipment",
     "open_network": "planning.network.files",
     "open_run": "ml.study.results",
@@ -62,6 +69,7 @@ _MODULE_OF = {
     "predict": "planning.whatif.batch",
     "predict_nowcast": "operations.nowcast.prediction",
     "preset_link": "link.equipment",
+    "preset_radio": "link.equipment",
     "read_record": "weather.archives.read",
     "save_link": "link.equipment",
     "separate_air": "operations.air.study",

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from fsocore.present.availability import availability_report
 from fsocore.ui import availability, controls, model_panel, site_panel, state
 from fsocore.ui.link_panel import file_panel, link_panel
 
@@ -15,13 +16,14 @@ body = st.container()
 with st.sidebar:
     record = site_panel.site_panel(body)
     site_panel.airport_panel()
-    target_pct = availability.target_panel()
+    availability.target_panel()
     backup = availability.radio_panel(record)
 with body:
     state.show_problems()
     if record:
-        report = availability.report_for(record, target_pct, **backup)
-        availability.show(report)
+        result = availability.judged(record, **backup)
+        report = availability_report(result)
+        availability.show(result, report)
         with downloads:
-            availability.download_buttons(report)
-state.write_url(**site_panel.query(), target_pct=f"{target_pct:.10g}", **availability.query())
+            availability.download_buttons(report, "availability")
+state.write_url(**site_panel.query(), **availability.query())

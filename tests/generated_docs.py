@@ -6,12 +6,26 @@ import textwrap
 from pathlib import Path
 
 import fsocore
-from fsocore import Link, open_run, paper_set, preset_link
-from fsocore.core.quantities import CEILING, DAYTIME, LINK_RULES, PATH, TARGET, WEATHER
-from fsocore.link.equipment import PRESET_LABELS
+from fsocore import Link, open_run, paper_set
+from fsocore.core.quantities import (
+    CEILING,
+    DAYTIME,
+    LINK_RULES,
+    PATH,
+    PRESET,
+    RADIO_PRESET,
+    RATE,
+    TARGET,
+    TARGETS,
+    WEATHER,
+)
+from fsocore.link.budget import DEFAULTS
+from fsocore.link.catalogue import shipped
+from fsocore.link.entries import RADIO_FIELDS, TERMINAL_FIELDS, Rows
 from fsocore.link.radio import RADIO_RULES, Radio
 from fsocore.ml.study.settings import ATTENUATION_DB_KM, COLUMNS, RANGE_KM
 from fsocore.planning.network.links import USUAL_FOV_DEG
+from fsocore.present import equipment
 from fsocore.present.labels import column_title
 from fsocore.present.study import data_line, leaderboard
 from fsocore.ui.report import markdown_table
@@ -73,11 +87,11 @@ def table(rows):
 
 
 def shown(value):
-    return str(value).lower() if isinstance(value, bool) else f"{value:g}"
+    return f"{value:g}" if isinstance(value, float) else str(value).lower()
 
 
 def inputs():
-    defaults = Link().settings() | {"tracking": False}
+    defaults = {name: value for name, value in DEFAULTS.items() if value is not None} | Link().settings()
     link_rows = [
         [f"`{name}`", shown(defaults[name]) if name in defaults else "", each.allowed, each.help]
         for name, each in LINK_RULES.items()
@@ -86,10 +100,15 @@ def inputs():
         [f"`{name}`", each.allowed, "{:g} to {:g}".format(*each.span), each.help] for name, each in WEATHER.items()
     ]
     weather_rows += [[f"`{each.name}`", each.allowed, "", each.help] for each in (CEILING, DAYTIME)]
-    usual = vars(Radio()) | {"radio_ghz": "no radio", "fov_deg": USUAL_FOV_DEG, "target_pct": 99.9}
+    usual = Radio().settings() | {
+        "radio_only": "false",
+        "radio_ghz": "no radio",
+        "fov_deg": USUAL_FOV_DEG,
+        "target_pct": 99.9,
+    }
     path_rows = [
         [f"`{rule.name}`", str(usual.get(rule.name, "")).removesuffix(".0"), rule.allowed, rule.help]
-        for rule in (TARGET, *RADIO_RULES, *PATH.values())
+        for rule in (TARGET, RATE, TARGETS, PRESET, RADIO_PRESET, *RADIO_RULES, *PATH.values())
     ]
     usual = vars(Channel.of()) | UnderwaterLink.defaults() | {"wavelength_nm": USUAL_WAVELENGTH_NM}
     usual |= {"absorption_per_m": "", "scattering_per_m": ""}
@@ -97,24 +116,16 @@ def inputs():
         [f"`{rule.name}`", str(usual.get(rule.name, "")).removesuffix(".0"), rule.allowed, rule.help]
         for rule in (*SIZE_RULES, *CHANNEL_RULES, *BUDGET_RULES)
     ]
-    preset_rows = []
-    for name, label in PRESET_LABELS.items():
-        changed = [
-            f"`{key}` {shown(value)}" for key, value in preset_link(name).settings().items() if value != defaults[key]
-        ]
-        preset_rows.append([f"`{name}`", label, ", ".join(changed) or "none"])
     return [
         "# Inputs",
         "A name is the same in a link file, a table's header, the page's URL and Python. As a flag, `length_km` is "
         "`--length-km`. A value outside its allowed range, or an unknown name, is refused.",
         "## Link",
         table([["Key", "Default", "Allowed", "Meaning"], *link_rows]),
-        "## Presets",
-        "Generic terminals, not products. On the page, a preset keeps the length, height, windows, Cn² and "
-        "required margin.",
-        table([["`--preset`", "Terminal", "Differences from the defaults"], *preset_rows]),
-        "## Radio and path",
-        "For a [backup radio](availability.md#heavy-rain-and-a-backup-radio), and for a [network](network.md).",
+        "An empty `pointing_loss_db` [follows from the mount](physics.md#pointing), and is 1 dB for the default link. "
+        "`--preset` takes the terminals from [the catalogue](catalogue.md).",
+        "## Target, radio and path",
+        "For [availability](availability.md) with its backup radio, and for a [network](network.md).",
         table([["Key", "Default", "Allowed", "Meaning"], *path_rows]),
         "## Under water",
         "An [underwater link](underwater.md) has settings of its own, and no link file.",
@@ -125,6 +136,35 @@ def inputs():
         "`cause` is `fog`, `dust`, `rain`, `snow`, `haze` or `unknown`. `season` is `spring`, `summer`, `autumn` or "
         "`winter`, and otherwise follows the month as in the north. `visibility_kind` is `auto`, `2pct`, `mor`, "
         "`asos` or `icao`: see [the conventions](physics.md#what-a-reported-visibility-means).",
+    ]
+
+
+def catalogue():
+    def fields(rules):
+        flat = [
+            (f"{rule.name}: " * isinstance(rule, Rows), own)
+            for rule in rules
+            for own in getattr(rule, "columns", [rule])
+        ]
+        rows = [[f"{place}`{own.name}`", getattr(own, "allowed", "a text"), own.help] for place, own in flat]
+        return table([["Field", "Allowed", "Meaning"], *rows])
+
+    def listed(sheet):
+        return table([[f"`{row[0]}`" if place else row[0], row[1], *row[3:]] for place, row in enumerate(sheet.text())])
+
+    return [
+        "# The catalogue that ships",
+        "[equipment.md](equipment.md) explains the catalogue, and `fsocore equipment --out FILE.toml` writes every "
+        "figure with its source. A price is for both ends of a link. One marked * is an example in US dollars, and no "
+        "quotation.",
+        "## Terminals",
+        listed(equipment.terminals(shipped())),
+        "## Radios",
+        listed(equipment.radios(shipped())),
+        "## The fields of a terminal",
+        fields(TERMINAL_FIELDS),
+        "## The fields of a radio",
+        fields(RADIO_FIELDS),
     ]
 
 
@@ -202,7 +242,7 @@ def api():
 def pages():
     return {
         DOCS / f"{page.__name__}.md": "\n\n".join([MADE_BY, *page()]) + "\n"
-        for page in (validation, inputs, results, api)
+        for page in (validation, inputs, catalogue, results, api)
     }
 
 

@@ -15,7 +15,8 @@ from fsocore.jobs.machine import calm_threads, share_one_allocator
 
 # Each command's module. A command loads only its own.
 _MODULE_OF = {
-    **{name: name for name in ("availability", "network", "nowcast", "air", "underwater", "weather", "runs")},
+    **{name: name for name in ("equipment", "network", "nowcast", "air", "underwater", "weather", "runs")},
+    **dict.fromkeys(["availability", "compare"], "availability"),
     **dict.fromkeys(["plan", "predict"], "plan"),
     **dict.fromkeys(["dataset", "train", "explain"], "study"),
     "import": "importing",

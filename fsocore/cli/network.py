@@ -9,18 +9,18 @@ import click
 import fsocore
 from fsocore.cli.importing import ANSWER_FLAGS, answer_options
 from fsocore.cli.options import (
+    catalogue_from,
     json_option,
     link_from,
     link_options,
-    options,
     print_json,
     print_report,
+    radio_from_flags,
     radio_options,
     take,
+    target_options,
     wrote,
 )
-from fsocore.core.quantities import RAIN_PEAKS, TARGET, VISIBILITY_KIND
-from fsocore.link.radio import radio_from
 from fsocore.physics.attenuation import BASELINE
 from fsocore.present.results import report_of
 
@@ -46,7 +46,8 @@ _PATH = click.Path(path_type=Path)
 @click.option("--from-site", metavar="NAME", help="Give every site's availability from this one.")
 @click.option("--report", type=_PATH, metavar="OUT.html", help="Write the printable report.")
 @click.option("--out", multiple=True, type=_PATH, metavar="FILE", help="Write .csv, .xlsx, .kml, .geojson or .fsonet.")
-@options([TARGET, VISIBILITY_KIND, RAIN_PEAKS], {"target_pct": 99.9, "visibility_kind": "auto", "rain_peaks": True})
+@click.option("--choose-equipment", is_flag=True, help="Give each link the cheapest equipment that passes.")
+@target_options
 @radio_options
 @answer_options
 @link_options
@@ -73,6 +74,8 @@ def network(files: tuple[Path, ...], report: Path | None, out: tuple[Path, ...],
         inputs += [file.parent / name for name in project.records]
         inputs += [] if file.suffix.lower() == ".fsonet" else [file]
     check_endings(outputs, MORE_ENDINGS, inputs)
+    if flags["choose_equipment"]:
+        project = fsocore.choose_equipment(project)
     result = fsocore.plan_network(project, flags["from_site"])
     if outputs:
         write_all(report_of(result), outputs)
@@ -83,6 +86,7 @@ def network(files: tuple[Path, ...], report: Path | None, out: tuple[Path, ...],
 
 
 def _project(files: tuple[Path, ...], flags: dict[str, Any]) -> "Project":
+    from fsocore.planning.availability.result import targets_from, targets_text
     from fsocore.planning.network.profiles import read_profiles, with_profiles
     from fsocore.planning.network.project import example
 
@@ -96,12 +100,19 @@ def _project(files: tuple[Path, ...], flags: dict[str, Any]) -> "Project":
     for path in flags["profile"]:
         only_link = project.rows[0].cells.get("name") if len(project.rows) == 1 else None
         profiles = with_profiles(profiles, read_profiles(path, path.name, only_link or path.stem, flags["decimal"]))
+    keys = "target_pct", "rate_gbps", "targets"
+    # A list of targets takes the place of all the project's.
+    wanted = {key: None if flags["targets"] else getattr(project, key) for key in keys} | take(flags, keys)
+    *further, last = targets_from(*wanted.values())
     return replace(
         project,
         profiles=profiles,
-        link=link_from(flags, project.link),
-        radio=radio_from(flags, project.radio),
-        target_pct=TARGET.check(flags["target_pct"] or project.target_pct),
+        link=link_from(flags, project.link, project.catalogue),
+        radio=radio_from_flags(flags, project.radio, project.catalogue),
+        catalogue=project.catalogue | catalogue_from(flags),
+        target_pct=last.target_pct,
+        rate_gbps=last.rate_gbps or None,
+        targets=targets_text(further),
         models=replace(project.models, **take(flags, vars(BASELINE))),
         **take(flags, ["rain_peaks", "visibility_kind", "model"]),
     )

@@ -9,9 +9,23 @@ from typing import Any, TypeVar
 import click
 
 from fsocore.core.errors import ValueRangeError, quote
-from fsocore.core.quantities import LINK_RULES, Quantity, Rule, Switch
-from fsocore.link.budget import Link
-from fsocore.link.equipment import PRESET, preset_link
+from fsocore.core.quantities import (
+    LINK_RULES,
+    PRESET,
+    RADIO_PRESET,
+    RAIN_PEAKS,
+    RATE,
+    TARGET,
+    TARGETS,
+    VISIBILITY_KIND,
+    Quantity,
+    RateTable,
+    Rule,
+    Switch,
+)
+from fsocore.link.budget import DEFAULTS, Link
+from fsocore.link.catalogue import Catalogue, load_catalogue, whole
+from fsocore.link.equipment import chosen_radio, load_link
 from fsocore.link.radio import RADIO_RULES, Radio
 from fsocore.physics.attenuation import BASELINE, MODEL_CHOICES, Models
 from fsocore.present.report import Report
@@ -19,6 +33,7 @@ from fsocore.present.report import Report
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
+catalogue_option = click.option("--catalogue", metavar="FILE", help="Terminals and radios of your own, as TOML.")
 scheduler_option = click.option("--scheduler", metavar="ADDRESS", help="Spread the work over this Dask cluster.")
 
 _EVERY_S = 3
@@ -30,7 +45,7 @@ def options(rules: Iterable[Rule], defaults: Mapping[str, Any] = {}) -> Callable
     def decorate(command: Command) -> Command:
         for rule in reversed(list(rules)):
             default = defaults.get(rule.name)
-            shown = "" if default is None else f"; default {str(default).removesuffix('.0')}"
+            shown = "" if default in (None, "") else f"; default {str(default).removesuffix('.0')}"
             flag = rule.name.replace("_", "-")
             if isinstance(rule, Switch):
                 usual = " [default on]" if default else ""
@@ -38,7 +53,7 @@ def options(rules: Iterable[Rule], defaults: Mapping[str, Any] = {}) -> Callable
                 continue
             command = click.option(
                 f"--{flag}",
-                metavar="N" if isinstance(rule, Quantity) else "WORD",
+                metavar="N" if isinstance(rule, Quantity) else "TEXT" if isinstance(rule, RateTable) else "WORD",
                 help=f"{rule.help} [{rule.allowed}{shown}]",
             )(command)
         return command
@@ -70,12 +85,18 @@ def link_options(command: Command) -> Command:
 
 
 def link_settings(command: Command) -> Command:
-    command = options([PRESET, *LINK_RULES.values()], Link().settings())(command)
+    command = catalogue_option(options([PRESET, *LINK_RULES.values()], DEFAULTS | Link().settings())(command))
     return click.option("--link", "link_file", metavar="FILE", help="A link as TOML. Flags win over it.")(command)
 
 
 def radio_options(command: Command) -> Command:
-    return options(RADIO_RULES, vars(Radio()) | {"radio_ghz": None})(command)
+    return options([RADIO_PRESET, *RADIO_RULES], Radio().settings() | {"radio_ghz": None})(command)
+
+
+target_options = options(
+    [TARGET, RATE, TARGETS, VISIBILITY_KIND, RAIN_PEAKS],
+    {"target_pct": 99.9, "visibility_kind": "auto", "rain_peaks": True},
+)
 
 
 def take(flags: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
@@ -83,14 +104,23 @@ def take(flags: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
     return {name: flags[name] for name in names if flags.get(name) is not None}
 
 
-def link_from(flags: dict[str, Any], usual: Link | None = None) -> Link:
-    """Flags win over the file, and the file over the preset."""
-    link = preset_link(flags["preset"]) if flags["preset"] is not None else usual or Link()
-    if flags["link_file"] is not None:
-        from fsocore.link.equipment import load_link
+def catalogue_from(flags: Mapping[str, Any]) -> Catalogue:
+    """The entries that the command was given."""
+    return Catalogue() if flags["catalogue"] is None else load_catalogue(flags["catalogue"])
 
+
+def link_from(flags: dict[str, Any], usual: Link | None = None, own: Catalogue | None = None) -> Link:
+    """Flags win over the file, and the file over the preset. `own` is a project's equipment."""
+    link, own = usual or Link(), (own or Catalogue()) | catalogue_from(flags)
+    if flags["preset"] is not None:
+        link = whole(own).terminal(flags["preset"]).on(link)
+    if flags["link_file"] is not None:
         link = load_link(flags["link_file"], link)
     return link.changed(**take(flags, LINK_RULES))
+
+
+def radio_from_flags(flags: dict[str, Any], usual: Radio | None = None, own: Catalogue | None = None) -> Radio | None:
+    return chosen_radio(flags, usual, whole((own or Catalogue()) | catalogue_from(flags)))
 
 
 def models_from(flags: dict[str, Any]) -> Models:

@@ -19,8 +19,9 @@ from fsocore.cli.options import (
     take,
     wrote,
 )
+from fsocore.core.errors import LinkError
 from fsocore.core.notes import texts
-from fsocore.core.quantities import VISIBILITY_KIND, WEATHER_RULES
+from fsocore.core.quantities import RATE, VISIBILITY_KIND, WEATHER_RULES
 from fsocore.present.results import report_of
 from fsocore.tables.files import check_table_path, write_table
 from fsocore.weather.observation import Weather, metar_notes, weather_from_metar
@@ -28,7 +29,7 @@ from fsocore.weather.observation import Weather, metar_notes, weather_from_metar
 
 @click.command()
 @click.option("--metar", metavar="TEXT", help="A METAR to take the weather from. Flags win over it.")
-@options(WEATHER_RULES)
+@options([*WEATHER_RULES, replace(RATE, help="Judge the link at this rate, and not at its full rate.")])
 @link_options
 @json_option
 def plan(metar: str | None, as_json: bool, **flags: Any) -> None:
@@ -37,6 +38,10 @@ def plan(metar: str | None, as_json: bool, **flags: Any) -> None:
     Example: fsocore plan --visibility-km 2 --cause dust --length-km 1.5
     """
     link = link_from(flags)
+    if flags["rate_gbps"] is not None:
+        if not (slower := link.at_rate(rate_gbps := RATE.check(flags["rate_gbps"]))):
+            raise LinkError(f"rate_gbps is {rate_gbps:g}, but the link's full rate is {link.bit_rate_gbps:g} Gbit/s.")
+        link = slower
     stated = take(flags, [rule.name for rule in WEATHER_RULES])
     if metar is not None:
         weather = weather_from_metar(metar, stated.get("month")).changed(**stated)

@@ -19,7 +19,7 @@ from fsocore.cli.options import (
     take,
 )
 from fsocore.core.errors import LinkError, ValueRangeError
-from fsocore.core.quantities import LINK, VISIBILITY_KIND
+from fsocore.core.quantities import LINK_RULES, VISIBILITY_KIND
 from fsocore.ml.study.settings import (
     ALL_MODELS,
     ATTENUATION_DB_KM,
@@ -106,7 +106,7 @@ def train(data: Path | None, as_json: bool, **flags: Any) -> None:
         raise ValueRangeError("--set, --rows and --shares describe a built-in set. Leave them out with --data.")
     if (flags["target_kind"] or "").lower() == "received-power" and not take(flags, ["length_km", "link_file"]):
         raise LinkError("Received power needs the link's length. Pass --length-km, or --link FILE.")
-    link = link_from(flags) if take(flags, [*LINK, "link_file", "preset"]) else None
+    link = link_from(flags) if take(flags, [*LINK_RULES, "link_file", "preset"]) else None
     settings = take(flags, ["columns", *TrainSettings.__dataclass_fields__])
     print_study(fsocore.train(data, say=say, link=link, **settings), as_json)
 

@@ -20,6 +20,10 @@ class LinkError(FsoError):
     """A link's settings or its file cannot be used."""
 
 
+class CatalogueError(FsoError):
+    """An equipment catalogue cannot be used, or lacks an entry."""
+
+
 class MetarError(FsoError):
     """A METAR gives no usable visibility."""
 

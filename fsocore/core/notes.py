@@ -77,9 +77,11 @@ def texts(notes: Iterable[Note]) -> list[str]:
 _FORMS: dict[str, Callable[[Any], str]] = {
     "db": numbers.loss,
     "duration": numbers.duration,
+    "hazard": numbers.hazard,
     "hours": numbers.hours,
     "percent": numbers.percent,
     "quoted": quote,
+    "rate": numbers.rate,
     "short": significant,
     "target": numbers.target,
     "visibility": numbers.visibility,

@@ -3,9 +3,18 @@
 import math
 from datetime import datetime
 
+import numpy as np
+
+from fsocore.core.arrays import Floats
 from fsocore.core.quantities import significant
 
 YEAR_H = 365.25 * 24
+_THREE_DIGITS: Floats = np.concatenate([(np.arange(100, 1000) * 10.0**power).round(8) for power in range(-5, 1)])
+
+
+def round_numbers(low: float, high: float) -> Floats:
+    """Every number of three significant digits from `low` to `high`, rising. Each can be typed back in."""
+    return _THREE_DIGITS[np.searchsorted(_THREE_DIGITS, low) : np.searchsorted(_THREE_DIGITS, high, "right")]
 
 
 def percent(value: float) -> str:
@@ -37,6 +46,26 @@ def length(km: float) -> str:
     if km < 1:
         return f"{round(km * 1000)} m" if km else "none"
     return f"{math.floor(km * 100 + 1e-6) / 100:.2f} km"
+
+
+def rate(gbps: float) -> str:
+    """Rounded down, so that a mean never reads as the full rate."""
+    value, unit = (gbps, "Gbit/s") if gbps >= 1 or not gbps else (1000 * gbps, "Mbit/s")
+    step = 10.0 ** (math.floor(math.log10(value)) - 3) if value else 1
+    return f"{math.floor(value / step + 1e-6) * step:.4g} {unit}"
+
+
+def hazard(metres: float) -> str:
+    """Rounded up."""
+    return f"{math.ceil(metres / 100) / 10:,.1f} km" if metres > 999 else f"{math.ceil(metres):.0f} m"
+
+
+def angle(mrad: float) -> str:
+    return f"{significant(mrad, 2)} mrad ({significant(math.degrees(mrad / 1000), 2)}°)"
+
+
+def price(amount: float) -> str:
+    return f"{amount:,.0f}"
 
 
 def visibility(km: float) -> str:

@@ -1,9 +1,12 @@
 """Every input's label, unit, bounds and help, for widgets, flags, validation and docs."""
 
 import math
+import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
 
 from fsocore.core.errors import ValueRangeError, did_you_mean, quote
 
@@ -39,6 +42,8 @@ class Quantity:
 
     def check(self, value: object) -> float:
         """The value as a float, from a number or its text."""
+        if type(value) is float and self.low <= value <= self.high and not self.whole:
+            return value
         _refuse_several(self.name, value)
         try:
             number = float(str(value).replace("−", "-"))
@@ -97,6 +102,70 @@ class Switch:
         return truth
 
 
+@dataclass(frozen=True)
+class Name:
+    """The name of an entry in a list that users extend. Whoever holds the list checks that it is there."""
+
+    name: str
+    label: str
+    help: str
+    allowed = "a name in the equipment catalogue"
+
+    def check(self, value: object) -> str:
+        _refuse_several(self.name, value)
+        return str(value).strip().lower()
+
+
+@dataclass(frozen=True)
+class RateTable:
+    """A figure for each of a few rates, kept as a text such as `10 at 99; 1 at 99.99`.
+
+    So it fits a flag, a URL and a cell, and no spreadsheet takes it for a time or a formula.
+    """
+
+    name: str
+    label: str
+    figure: Quantity
+    example: str
+    help: str
+    takes_any_rate: bool = False
+
+    @property
+    def allowed(self) -> str:
+        return f"up to {_MOST_RATES} pairs of Gbit/s and {self.figure.unit}, such as {self.example}"
+
+    def check(self, value: Any) -> str:
+        """From such a text, or from pairs of numbers."""
+        if value is None or (isinstance(value, str) and not value.strip()):
+            return ""
+        try:
+            written = list(value) if is_several(value) else _written_pairs(str(value))
+            pairs = [(self._rate(rate), self.figure.check(figure)) for rate, figure in written[: _MOST_RATES + 1]]
+        except (TypeError, ValueError):
+            raise ValueRangeError(f"{self.name} is {quote(value)}. Allowed: {self.allowed}.") from None
+        except ValueRangeError as error:
+            raise ValueRangeError(f"In {self.name}, {error}") from None
+        if len(pairs) > _MOST_RATES:
+            raise ValueRangeError(f"{self.name} has too many rates. Allowed: {self.allowed}.")
+        ordered = sorted(set(pairs), reverse=True)
+        return "; ".join(f"{f'{rate:.10g}' if rate else _ANY_RATE} at {figure:.10g}" for rate, figure in ordered)
+
+    def _rate(self, value: object) -> float:
+        return 0.0 if self.takes_any_rate and str(value).strip() == _ANY_RATE else RATE.check(value)
+
+
+def _written_pairs(text: str) -> list[list[str]]:
+    bare = re.sub(r"gbit/s|gb/?p?s|dbm|%", "", text[: 50 * _MOST_RATES].lower())
+    parts = re.split(r";|, |,(?=[\d.]+ *(?:at|for|@|:))(?<=\d,)", bare) if ";" not in bare else bare.split(";")
+    return [re.split(r"at|for|@|:", part.replace(",", ".")) for part in parts if part.strip()]
+
+
+@lru_cache(maxsize=1024)
+def rate_pairs(checked: str) -> tuple[tuple[float, float], ...]:
+    """Of a text that a `RateTable` has checked, from the fastest rate down. Any rate is 0."""
+    return tuple((float(rate.replace(_ANY_RATE, "0")), float(figure)) for rate, figure in _written_pairs(checked))
+
+
 def is_several(value: object) -> bool:
     """A list, a range, an array or the like."""
     return (
@@ -112,7 +181,8 @@ def _refuse_several(name: str, value: object) -> None:
 
 
 _TRUTH = dict.fromkeys(["true", "yes", "on", "1"], True) | dict.fromkeys(["false", "no", "off", "0"], False)
-Rule = Quantity | Choice | Switch
+_MOST_RATES, _ANY_RATE = 20, "any"
+Rule = Quantity | Choice | Switch | Name | RateTable
 
 
 def significant(value: float, digits: int = 3) -> str:
@@ -167,20 +237,21 @@ LINK = _by_name(
     Quantity("length_km", "Link length", "km", 0.001, 200,
              "Distance between the terminals.", (0.05, 30), log=True),
     Quantity("wavelength_nm", "Wavelength", "nm", 780, 1600, "Laser wavelength."),
-    Quantity("power_dbm", "Transmit power", "dBm", -20, 50, "Optical power of the laser. 20 dBm is 100 mW."),
+    Quantity("power_dbm", "Transmit power", "dBm", -20, 50, "Of all the beams together. 20 dBm is 100 mW."),
     Quantity("divergence_mrad", "Beam divergence", "mrad", 0.001, 100, "Full angle of the beam."),
     Quantity("tx_aperture_cm", "Transmit aperture", "cm", 0.1, 100, "Diameter of the beam as it leaves."),
     Quantity("rx_aperture_cm", "Receive aperture", "cm", 0.1, 200, "Diameter of the receiving lens."),
     Quantity("tx_efficiency", "Transmit efficiency", "", 0.01, 1, "Share of the light that the optics pass."),
     Quantity("rx_efficiency", "Receive efficiency", "", 0.01, 1, "Share of the light that the optics pass."),
     Quantity("sensitivity_dbm", "Receiver sensitivity", "dBm", -80, 10,
-             "Received power that gives a bit error rate of 1e-9."),
-    Quantity("pointing_loss_db", "Pointing loss", "dB", 0, 40, "Allowance for misalignment and sway."),
+             "Received power that gives a bit error rate of 1e-9 at the full rate."),
+    Quantity("pointing_loss_db", "Pointing loss", "dB", 0, 40,
+             "A fixed allowance for misalignment and sway, in place of the loss that follows from the mount."),
     Quantity("window_loss_db", "Window loss", "dB", 0, 40, "Glass in the path, both ends together."),
     Quantity("cn2", "Turbulence Cn²", "m⁻²ᐟ³", 0, 1e-11,
              "Strength of turbulence: 1e-16 is weak, 1e-14 moderate, 1e-13 strong."),
     Quantity("bit_rate_gbps", "Bit rate", "Gbit/s", 0.001, 1000,
-             "Sets the noise bandwidth for SNR, and the best sensitivity that is possible."),
+             "The full rate. It also sets the noise bandwidth, and the best sensitivity that is possible."),
     Quantity("required_margin_db", "Required margin", "dB", 0, 60,
              "Below this margin the verdict is marginal."),
     Quantity("height_m", "Beam height", "m", 0, 9000,
@@ -189,16 +260,41 @@ LINK = _by_name(
              "The x of a vendor's 'x km at y dB/km', in place of the sensitivity."),
     Quantity("rated_attenuation_db_km", "Rated attenuation", "dB/km", 0, 400,
              "The y of a vendor's 'x km at y dB/km'."),
+    Quantity("longest_km", "Vendor's longest link", "km", 0.01, 200, "A longer link is not approved."),
+    Quantity("beams", "Beams", "", 1, 8, "Beams from separate apertures average the scintillation.", whole=True),
+    Quantity("overload_dbm", "Overload level", "dBm", -40, 30, "The most power that the receiver takes."),
+    Quantity("power_control_db", "Power control", "dB", 0, 60, "How far the terminal can turn its power down."),
+    Quantity("sway_mrad", "Sway", "mrad", 0, 100,
+             "The greatest twist or tilt of the mount to either side, in place of the mount's usual figure."),
+    Quantity("alignment_mrad", "Alignment error", "mrad", 0, 10, "How far off an untracked beam is after aiming."),
+    Quantity("tracking_range_mrad", "Tracking range", "mrad", 0.01, 500, "To either side of the middle."),
+    Quantity("tracking_residual_mrad", "Tracking residual", "mrad", 0, 10, "The error that the tracker leaves."),
+    Quantity("mtbf_h", "Terminal MTBF", "h", 100, 1e8, "The mean time between failures of one terminal."),
+    Quantity("repair_h", "Repair time", "h", 0, 10_000, "From a failure of equipment until it works again."),
 )
+RATE = Quantity("rate_gbps", "Rate", "Gbit/s", 0.001, 1000, "The least rate that counts as up. By default, any rate.")
+FALLBACK_RATES = RateTable("fallback_rates", "Fallback rates", LINK["sensitivity_dbm"], "2.5 at -29; 1 at -33",
+                           "Slower rates that the terminal falls back to, each with its sensitivity.")
+MOUNT = Choice("mount", "Mount", ("building", "mast", "tower"),
+               "What the terminals stand on. Its sway gives the pointing loss.")
+RATING_ONLY = Switch("rating_only", "Only the rating is known",
+                     "The power and the optics are stand-ins, so the laser class and the pointing are not known.")
 TRACKING = Switch("tracking", "Active tracking", "The terminals steer the beam. A beam under 0.5 mrad needs that.")
-LINK_RULES: dict[str, Rule] = {**LINK, TRACKING.name: TRACKING}
+LINK_RULES: dict[str, Rule] = {**LINK, **{rule.name: rule for rule in (TRACKING, MOUNT, FALLBACK_RATES, RATING_ONLY)}}
+PRESET = Name("preset", "Terminal", "A terminal of the equipment catalogue.")
 
 RADIO = _by_name(
-    Quantity("radio_ghz", "Radio frequency", "GHz", 60, 86, "Giving it adds a backup radio to the link."),
+    Quantity("radio_ghz", "Radio frequency", "GHz", 6, 86, "Giving it adds a backup radio to the link."),
     Quantity("radio_power_dbm", "Radio power", "dBm", -20, 40, "Transmit power of the backup radio."),
-    Quantity("radio_gain_dbi", "Dish gain", "dBi", 10, 60, "Of each of the two antennas."),
+    Quantity("radio_gain_dbi", "Antenna gain", "dBi", 10, 65, "Of each of the two antennas."),
     Quantity("radio_sensitivity_dbm", "Radio sensitivity", "dBm", -100, -20, "At the slowest rate that is of use."),
+    Quantity("radio_rate_gbps", "Slowest radio rate", "Gbit/s", 0.001, 1000, "The rate at that sensitivity."),
+    Quantity("radio_mtbf_h", "Radio MTBF", "h", 100, 1e8, "The mean time between failures of one radio."),
 )
+FASTER_RATES = RateTable("radio_faster_rates", "Faster radio rates", RADIO["radio_sensitivity_dbm"],
+                         "10 at -48; 5 at -56", "The radio's higher modulations, each with its sensitivity.")
+RADIO_ONLY = Switch("radio_only", "Radio only", "The radio carries the link, and there are no optical terminals.")
+RADIO_PRESET = Name("radio_preset", "Radio", "A radio of the catalogue, as NAME/DISH with the dish in metres.")
 POLARISATION = Choice("radio_polarisation", "Polarisation", ("vertical", "horizontal"), "Vertical loses less in rain.")
 PLACE = _by_name(
     Quantity("latitude", "Latitude", "°", -90, 90, "Of the link's middle, north positive. By default, the station's."),
@@ -246,6 +342,9 @@ DATE_ORDER = Choice("date_order", "Date order", ("day-first", "month-first"), "F
 TIME_FORMAT_HELP = "A format is written with strptime's codes, such as %d.%m.%Y %H:%M."
 
 TARGET = Quantity("target_pct", "Target", "%", 50, 99.9999, "The share of the time that the link must be up.")
+TARGETS = RateTable("targets", "Several targets", TARGET, "10 at 99; 1 at 99.99",
+                    "Each is a rate and the share of the time that the link must carry it. All must be met. "
+                    "A rate may be the word any.", takes_any_rate=True)
 LEAD = Quantity("lead_min", "Lead", "min", 1, 360, "How far ahead to forecast.", whole=True)
 ALERT = Quantity("alert_pct", "Alert from", "%", 1, 99, "The chance of an outage at which an alert is raised.")
 SUBSET = Choice("subset", "The paper's subset", ("10km", "1km"),

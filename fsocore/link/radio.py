@@ -1,20 +1,25 @@
-"""A millimetre-wave radio behind an optical link: its budget, and what air, fog and melting snow take from it."""
+"""A radio beside an optical link: its rates, its budget, and what air, fog and melting snow take from it."""
 
+import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from fsocore.core.arrays import Floats, Numbers
+from fsocore.core.arrays import Floats
 from fsocore.core.errors import LinkError
-from fsocore.core.quantities import POLARISATION, RADIO, Rule
+from fsocore.core.quantities import FASTER_RATES, POLARISATION, RADIO, RADIO_ONLY, Rule, rate_pairs
 from fsocore.link import itu
+from fsocore.link.budget import best_by_rate
 from fsocore.physics.attenuation import losses
 from fsocore.physics.conditions import Resolved
 
-RADIO_RULES: tuple[Rule, ...] = (*RADIO.values(), POLARISATION)
+RADIO_RULES: tuple[Rule, ...] = (*RADIO.values(), POLARISATION, FASTER_RATES, RADIO_ONLY)
 RADIO_KEYS = tuple(rule.name for rule in RADIO_RULES)
+# The alternative to P.530 lets the rain at one point fill the path, as for the light, up to this length.
+RAIN_CELL_KM = 5.0
 
 _STANDARD_C, _STANDARD_G_M3 = 15.0, 7.5
 _STEP_C, _STEP_G_M3 = 5.0, 2.5
@@ -22,7 +27,7 @@ _STEP_C, _STEP_G_M3 = 5.0, 2.5
 
 @dataclass(frozen=True)
 class Radio:
-    """A millimetre-wave radio that backs an optical link up.
+    """A microwave or millimetre-wave radio that backs an optical link up, or takes its place.
 
     Args:
         radio_ghz: The frequency, in GHz.
@@ -30,9 +35,13 @@ class Radio:
         radio_gain_dbi: The gain of each antenna, in dBi.
         radio_sensitivity_dbm: The sensitivity at the slowest rate that is of use, in dBm.
         radio_polarisation: `vertical` or `horizontal`.
+        radio_rate_gbps: That slowest rate, in Gbit/s.
+        radio_faster_rates: Faster rates in Gbit/s with their sensitivities in dBm, as pairs or as `10 at -48`.
+        radio_mtbf_h: One radio's mean time between failures, in hours.
+        radio_only: Whether there are no optical terminals.
 
     References:
-        ITU-R P.530 (rain), P.676 (air) and P.840 (fog).
+        ITU-R P.530 (rain and multipath), P.676 (air) and P.840 (fog).
     """
 
     radio_ghz: float = 80.0
@@ -40,33 +49,69 @@ class Radio:
     radio_gain_dbi: float = 43.0
     radio_sensitivity_dbm: float = -60.0
     radio_polarisation: str = "vertical"
+    radio_rate_gbps: float = 0.1
+    radio_faster_rates: str = ""
+    radio_mtbf_h: float | None = None
+    radio_only: bool = False
 
     def __post_init__(self) -> None:
         for rule in RADIO_RULES:
-            object.__setattr__(self, rule.name, rule.check(getattr(self, rule.name)))
+            if (value := getattr(self, rule.name)) is not _DEFAULTS[rule.name]:
+                object.__setattr__(self, rule.name, rule.check(value))
 
-    def free_space_db(self, length_km: Numbers) -> Floats:
-        return np.asarray(92.45 + 20 * np.log10(self.radio_ghz * length_km))
+    @cached_property
+    def sensitivities_dbm(self) -> dict[float, float]:
+        """By rate, from the fastest down."""
+        return best_by_rate([*rate_pairs(self.radio_faster_rates), (self.radio_rate_gbps, self.radio_sensitivity_dbm)])
 
-    def vacuum_margin_db(self, length_km: Numbers) -> Floats:
+    def at_rate(self, rate_gbps: float) -> "Radio | None":
+        """With its slowest rate that is at least this as the only one. None if it is never that fast."""
+        own = min((rate for rate in self.sensitivities_dbm if rate >= rate_gbps), default=None)
+        return None if own is None else self._at_each_rate[own]
+
+    @cached_property
+    def _at_each_rate(self) -> "dict[float, Radio]":
+        return {
+            rate: replace(self, radio_rate_gbps=rate, radio_sensitivity_dbm=dbm, radio_faster_rates="")
+            for rate, dbm in self.sensitivities_dbm.items()
+        }
+
+    def settings(self) -> dict[str, Any]:
+        own = {name: getattr(self, name) for name in RADIO_KEYS}
+        return {name: value for name, value in own.items() if value not in (None, "") and value is not False}
+
+    def free_space_db(self, length_km: float) -> float:
+        return 92.45 + 20 * math.log10(self.radio_ghz * length_km)
+
+    def vacuum_margin_db(self, length_km: float) -> float:
         gains_db = self.radio_power_dbm + 2 * self.radio_gain_dbi - self.radio_sensitivity_dbm
         return gains_db - self.free_space_db(length_km)
 
-    def margin_db(self, length_km: Numbers) -> Floats:
+    def margin_db(self, length_km: float) -> float:
         """In the standard atmosphere: what is left for rain."""
         return self.vacuum_margin_db(length_km) - itu.gas_db_km(self.radio_ghz) * length_km
 
-    def rain_outage_pct(self, length_km: Numbers, rain: itu.RainClimate, spare_db: float = 0.0) -> Floats:
+    def rain_outage_pct(self, length_km: float, rain: itu.RainClimate, spare_db: float = 0.0) -> float:
         fade_db = self.margin_db(length_km) - spare_db
         return rain.time_faded_pct(fade_db, length_km, self.radio_ghz, self.radio_polarisation)
+
+    def rain_cell_outage_pct(self, length_km: float, rain: itu.RainClimate, spare_db: float = 0.0) -> float:
+        bearable_db_km = max(self.margin_db(length_km) - spare_db, 0) / min(length_km, RAIN_CELL_KM)
+        law = itu.rain_law(self.radio_ghz, self.radio_polarisation)
+        return rain.time_above_pct(float(law.rate_mm_h(bearable_db_km)))
+
+
+_DEFAULTS = {field.name: field.default for field in fields(Radio)}
 
 
 def radio_from(values: Mapping[str, Any], usual: Radio | None = None) -> Radio | None:
     """The usual radio with these values. Without a usual one, only a frequency adds a radio."""
     given = {key: values[key] for key in RADIO_KEYS if values.get(key) is not None}
+    if not usual and given.get(RADIO_ONLY.name) is False:
+        del given[RADIO_ONLY.name]
     if given and not usual and "radio_ghz" not in given:
-        raise LinkError(f"{next(iter(given))} is for a backup radio. Give radio_ghz too.")
-    return Radio(**(vars(usual) if usual else {}) | given) if given else usual
+        raise LinkError(f"{next(iter(given))} is for a backup radio. Give radio_ghz or radio_preset too.")
+    return replace(usual or Radio(), **given) if given else usual
 
 
 def radio_db_km(radio: Radio, resolved: Resolved, air_c: Floats, air_g_m3: Floats) -> Floats:

@@ -14,7 +14,9 @@ from numpy.typing import NDArray
 from fsocore.core.arrays import Flags, Floats, Numbers
 from fsocore.core.assessment import MOMENT, Assessment
 from fsocore.core.notes import Note, Severity
-from fsocore.link.budget import Link, bearable_db_km, budget
+from fsocore.link.budget import SWAY_MRAD, Link, bearable_db_km, budget
+from fsocore.link.pointing import TRACKING_BELOW_MRAD
+from fsocore.link.safety import is_class_4, laser_safety
 from fsocore.physics import visibility
 from fsocore.physics.attenuation import (
     BASELINE,
@@ -32,9 +34,6 @@ from fsocore.physics.conditions import Conditions, Learned, Prediction, Resolved
 from fsocore.physics.optics import MOST_RYTOV_VARIANCE, diffraction_limit_mrad, quantum_limit_dbm, rytov_variance
 from fsocore.physics.visibility import as_dust, may_be_dust, resolve
 
-TRACKING_BELOW_MRAD = 0.5
-# A generic receiver takes 0 dBm, and its terminal can turn the power down by 20 dB.
-MOST_LEVEL_DBM = 20.0
 _WATER_BANDS_NM = ((925, 970), (1110, 1165), (1330, 1490))
 
 IF_DUST, TOP_OF_RAIN_CLASS = Note("if_dust"), Note("top_of_rain_class")
@@ -45,24 +44,38 @@ def link_checks(link: Link, **swept: Floats) -> Iterator[tuple[Flags, Note]]:
     wavelength_nm, divergence_mrad = link.wavelength_nm, swept.get("divergence_mrad", link.divergence_mrad)
     narrowest_mrad = diffraction_limit_mrad(wavelength_nm, link.tx_aperture_cm)
     best_dbm = quantum_limit_dbm(wavelength_nm, link.bit_rate_gbps)
-    rytov = rytov_variance(link.cn2, swept.get("length_km", link.length_km), wavelength_nm)
+    length_km, most_dbm = swept.get("length_km", link.length_km), link.overload_dbm + link.power_control_db
+    rytov, safety = rytov_variance(link.cn2, length_km, wavelength_nm), laser_safety(link)
+    sways_unjudged = link.rating_only and link.pointing_loss_db is None and link.swing_mrad > SWAY_MRAD["building"]
     checks = [
         (
             any(low <= wavelength_nm <= high for low, high in _WATER_BANDS_NM),
             Note("absorption_band", wavelength_nm=wavelength_nm),
         ),
-        (budget(link, GAS_DB_KM, **swept).expected_level_dbm > MOST_LEVEL_DBM, Note("overload", dbm=MOST_LEVEL_DBM)),
+        (
+            not link.rating_only and budget(link, GAS_DB_KM, **swept).expected_level_dbm > most_dbm,
+            Note("overload", dbm=most_dbm),
+        ),
         (
             not link.tracking and np.maximum(divergence_mrad, narrowest_mrad) < TRACKING_BELOW_MRAD,
             Note("needs_tracking", mrad=TRACKING_BELOW_MRAD),
         ),
+        (
+            link.tracking and not link.follows_sway and not link.rating_only,
+            Note("sway_past_tracker", sway_mrad=link.swing_mrad, range_mrad=link.tracking_range_mrad),
+        ),
+        (sways_unjudged, Note("sway_not_judged")),
+        (length_km > (link.longest_km or np.inf), Note("past_vendors_length", km=link.longest_km)),
         (rytov > MOST_RYTOV_VARIANCE, Note("turbulence_past_range", cn2=link.cn2, most=MOST_RYTOV_VARIANCE)),
         (
             link.threshold_dbm < best_dbm,
             Note("past_quantum_limit", dbm=link.threshold_dbm, best_dbm=best_dbm, gbps=link.bit_rate_gbps),
         ),
         (divergence_mrad < narrowest_mrad, Note("diffraction_limited", cm=link.tx_aperture_cm, mrad=narrowest_mrad)),
-        (link.sensitivity_dbm is None, Note("rated_link", dbm=link.threshold_dbm)),
+        (link.rating_only, Note("rating_only")),
+        (link.sensitivity_dbm is None and not link.rating_only, Note("rated_link", dbm=link.threshold_dbm)),
+        (is_class_4(link, **swept), Note("laser_not_approved")),
+        (True, safety.note),
         (link.measured_offset_db > 0, Note("offset_applied", db=link.measured_offset_db)),
     ]
     return ((np.asarray(applies), note) for applies, note in checks)

@@ -1,4 +1,4 @@
-"""The beam from one terminal to the other: its geometric loss, its fading by turbulence, and the receiver's noise.
+"""The beam from one terminal to the other: its geometric and pointing loss, its fading, and the receiver's noise.
 
 A collimated beam is near a plane wave and a spreading one near a spherical wave, so the worse of the two is reserved.
 """
@@ -11,6 +11,9 @@ import numpy as np
 
 from fsocore.core.arrays import DB_PER_NEPER, Floats, Numbers
 
+_OFF_AXIS_DB = 8 * DB_PER_NEPER
+# More than any budget holds. The formula itself runs to thousands of dB.
+_MISSED_DB = 150.0
 _NORMAL_QUANTILE_99_9 = 3.09
 # Past this plane-wave Rytov variance the fading has saturated, and the beam breaks up and wanders.
 MOST_RYTOV_VARIANCE = 25.0
@@ -32,6 +35,15 @@ def geometric_loss_db(
     """Light that misses the receiver. A lens wider than the spot gains nothing."""
     spot_cm = np.hypot(tx_aperture_cm, 100 * divergence_mrad * length_km)
     return np.asarray(np.maximum(0.0, 20 * np.log10(spot_cm / rx_aperture_cm)))
+
+
+def pointing_loss_db(error_mrad: float, divergence_mrad: Numbers) -> Floats:
+    """Of a Gaussian beam that is off by this angle."""
+    return np.asarray(np.minimum(_OFF_AXIS_DB * (error_mrad / divergence_mrad) ** 2, _MISSED_DB))
+
+
+def pointing_error_mrad(loss_db: float, divergence_mrad: float) -> float:
+    return divergence_mrad * math.sqrt(loss_db / _OFF_AXIS_DB)
 
 
 class Wave(NamedTuple):
@@ -69,11 +81,12 @@ def fade_db(
     length_km: Numbers,
     wavelength_nm: Numbers,
     rx_aperture_cm: Numbers,
+    beams: float = 1,
     waves: tuple[Wave, ...] = (PLANE, SPHERICAL),
 ) -> Floats:
-    """The lognormal fade that is exceeded 0.1% of the time, for the worst of these waves."""
+    """The lognormal fade that is exceeded 0.1% of the time, for the worst of these waves. Beams fade independently."""
     indices = [scintillation_index(cn2, length_km, wavelength_nm, rx_aperture_cm, wave) for wave in waves]
-    variance = np.log1p(np.maximum.reduce(indices))
+    variance = np.log1p(np.maximum.reduce(indices) / beams)
     return np.asarray(DB_PER_NEPER * (_NORMAL_QUANTILE_99_9 * np.sqrt(variance) + variance / 2))
 
 

@@ -12,7 +12,7 @@ import pandas as pd
 from fsocore.core.assessment import MOMENT
 from fsocore.core.errors import ValueRangeError
 from fsocore.core.notes import texts
-from fsocore.core.quantities import LINK_RULES, PLACE, RAIN_PEAKS, TARGET, WEATHER_RULES, check_names, is_several
+from fsocore.core.quantities import LINK_RULES, PLACE, RAIN_PEAKS, RATE, TARGET, WEATHER_RULES, check_names, is_several
 from fsocore.link.budget import Link, range_km, snr_db
 from fsocore.link.radio import RADIO_KEYS, radio_from
 from fsocore.link.state import LinkState, link_barriers
@@ -26,7 +26,7 @@ from fsocore.weather.record import Record
 MOST_ROWS = 1_000_000
 _OF_JUDGE = (*LINK_RULES, *vars(BASELINE), "visibility_kind", "model")
 _OF_MOMENT = tuple(rule.name for rule in WEATHER_RULES if rule.name not in _OF_JUDGE)
-_OF_PERIOD = (TARGET.name, RAIN_PEAKS.name, *PLACE)
+_OF_PERIOD = (TARGET.name, RATE.name, RAIN_PEAKS.name, *PLACE)
 _PERIOD_FIGURES = ("verdict", "availability_pct", "outage_hours", "max_length_km")
 Axes = Mapping[str, list[Any]]
 
@@ -42,8 +42,8 @@ def sweep(
         link: The link. By default, `Link()`.
         models: The formula for each term of the loss.
         inputs: Any setting of the weather, the link or the models, and `model`, each as one value or several. Each
-            name ends in its unit. With a record, `target_pct`, `rain_peaks`, `latitude`, `longitude` and the radio's
-            settings take the place of the weather's.
+            name ends in its unit. With a record, `target_pct`, `rate_gbps`, `rain_peaks`, `latitude`, `longitude` and
+            the radio's settings take the place of the weather's.
 
     Returns:
         A DataFrame with a row for each combination, in which the last input changes fastest. After the inputs come

@@ -7,17 +7,20 @@ from typing import Any
 import numpy as np
 
 from fsocore.core import numbers
-from fsocore.core.quantities import LINK, TRACKING, counted, significant
+from fsocore.core.quantities import LINK_RULES, counted, significant
 from fsocore.link.budget import budget
+from fsocore.link.pointing import tolerated_mrad
 from fsocore.physics.attenuation import MODEL_LABELS
 from fsocore.physics.visibility import CONVENTION_LABELS
+from fsocore.planning.availability.capacity import ASSUMED_MTBF_H, AtRate
 from fsocore.planning.availability.climate import climate_of
 from fsocore.planning.availability.downtime import LEVEL_PCT
 from fsocore.planning.availability.figures import Period, exceedance_curve, length_curve
 from fsocore.planning.availability.result import DEMONSTRATION, Availability
 from fsocore.planning.availability.timeline import LONG_GAP_H, MONTHS, Quality
 from fsocore.present.charts.availability import coverage_map, result_charts
-from fsocore.present.planner import budget_lines, decibels
+from fsocore.present.equipment import pointing_words, with_hazard
+from fsocore.present.planner import budget_lines, decibels, setting_words
 from fsocore.present.report import Block, Bullets, Charts, Columns, Field, Figure, Report, Section, Sheet
 from fsocore.weather.record import Origin
 
@@ -32,27 +35,28 @@ _METHOD = (
     "stands until the next, and time that no report covers counts as neither up nor down.",
     "The interval allows for outages that cluster within weeks and years. It does not cover the error of the "
     "models, which the other assumptions show.",
-    "The station stands for the whole path. Local fog, dirt on the windows, the sun and equipment faults are not "
-    "counted. Low cloud is counted only if the beam's height is given and the record has cloud ceilings.",
+    "The station stands for the whole path. Local fog, dirt on the windows and the sun are not counted, and "
+    "equipment failures are given apart. Low cloud is counted only if the beam's height is given and the record "
+    "has cloud ceilings.",
 )
 
 
 def availability_report(result: Availability) -> Report:
     is_synthetic, notes = result.record.origin.kind == "synthetic", [*result.caveats]
+    lead = f"{result.verdict.upper()} (demonstration only)" if is_synthetic else result.verdict.upper()
     return Report(
-        f"A {result.link.length_km:g} km optical link at {result.record.origin.name}, against a target of "
-        f"{numbers.target(result.target_pct)}",
-        result.reason,
-        result.verdict,
-        f"{result.verdict.upper()} (demonstration only)" if is_synthetic else result.verdict.upper(),
+        f"A {result.link.length_km:g} km {'optical' if result.hop.has_terminals else 'radio'} link at "
+        f"{result.record.origin.name}, against a target of {' and '.join(map(str, result.targets))}",
+        *with_hazard(result.verdict, lead, result.reason, result.safety),
         main_figures(result),
         record_line(result),
         notes if result.assumed.model else [*notes, _FOREST_NOTE],
         [
             Section(
                 "How the answer moves, and what each target takes",
-                lambda: [spread(result), service(result), goals(result)],
+                lambda: [spread(result), stated_targets(result), capacity(result), goals(result)],
             ),
+            Section("Equipment, failures and pointing", partial(_equipment, result)),
             Section("Length, attenuation, season and outages", partial(_evidence, result)),
             Section("Itemised budget and method", partial(_budget_and_method, result), is_detail=True),
             Section("The data", partial(_data, result)),
@@ -63,6 +67,64 @@ def availability_report(result: Availability) -> Report:
     )
 
 
+def _equipment(result: Availability) -> Iterator[Block]:
+    equipment, faults = result.equipment, result.faults
+    price = "It has no price in the catalogue."
+    if equipment.cost is not None:
+        price = f"It costs {numbers.price(equipment.cost)}{' at example prices' * equipment.cost_is_example}."
+    assumed = f" An MTBF that is not known is assumed to be {ASSUMED_MTBF_H:,.0f} h." if faults.is_assumed else ""
+    words: list[Block] = [
+        f"{equipment.label}. {price}",
+        f"Expect {significant(faults.failures_a_year, 2)} failures of equipment a year, each repaired in "
+        f"{numbers.hours(faults.repair_h)}.{assumed}",
+    ]
+    if result.hop.has_terminals:
+        is_median = result.pointing_weather_pct == 50
+        weather = "In median weather" if is_median else "In the worst weather that the target leaves it to bear,"
+        words.append(pointing_words(result.light, result.pointing, weather))
+    yield Columns([[*words, Bullets(equipment.sources)], [failures(result)]], (13, 11))
+
+
+def failures(result: Availability) -> Sheet:
+    fields = Field("cause", "Down because of"), _UP, Field("hours_a_year", "Down a year", numbers.hours)
+    faults = result.faults
+    cases = {
+        "Weather": result.availability_pct,
+        "Equipment failures": faults.equipment_pct,
+        "Either": faults.with_weather_pct,
+    }
+    rows = [(cause, pct, result.a_year((1 - pct / 100) * result.observed_hours)) for cause, pct in cases.items()]
+    return Sheet("failures", fields, rows if result.hop.light or result.hop.backup else [])
+
+
+def stated_targets(result: Availability) -> Sheet:
+    """Empty with only one."""
+    rows = [(str(own.target), own.availability_pct, own.verdict) for own in result.each]
+    return Sheet(
+        "stated_targets", (Field("target", "Your target"), _UP, Field("verdict", "Verdict")), rows if rows[1:] else []
+    )
+
+
+def capacity(result: Availability) -> Sheet:
+    """The time at each rate or faster, and then the mean throughput."""
+    hop, found = result.hop, result.capacity
+    columns = {"Both": 0, "Light": 1, "Radio": 2} if hop.radio and hop.has_terminals else {"Availability": 0}
+    fastest_gbps = hop.rates_gbps[-1], hop.link.bit_rate_gbps, max(hop.radio.sensitivities_dbm) if hop.radio else 0
+    rows = [
+        [
+            numbers.rate(rate),
+            *(numbers.percent(pcts[at]) if rate <= fastest_gbps[at] else "–" for at in columns.values()),
+        ]
+        for rate, *pcts in found.by_rate
+    ]
+    mean = ["Mean throughput", *(numbers.rate(found.means_gbps[at]) for at in columns.values())]
+    return Sheet.of_text("capacity", [["At least", *columns], *rows[::-1], mean])
+
+
+def by_rate(result: Availability) -> Sheet:
+    return Sheet("by_rate", list(map(Field, AtRate._fields)), result.capacity.by_rate)
+
+
 def _evidence(result: Availability) -> Iterator[Block]:
     yield Charts("availability", partial(result_charts, result))
     yield outage_summary(result)
@@ -71,7 +133,9 @@ def _evidence(result: Availability) -> Iterator[Block]:
 
 def _budget_and_method(result: Availability) -> Iterator[Block]:
     limit = f"The light fails above {max(result.bearable_db_km, 0):.2f} dB/km."
-    if not result.hop.radio:
+    if not result.hop.light:
+        limit = ""
+    elif not result.hop.backup:
         limit += " To meet the target it must close in the weather of the last column."
     yield Columns([[settings(result)], [link_budget(result), limit, radio_budget(result)]])
     yield Bullets(_METHOD)
@@ -112,7 +176,7 @@ def main_figures(result: Availability) -> list[Figure]:
             result.worst_month.name if result.outage_hours else "no outage in any",
         ),
         Figure(
-            f"Longest for {numbers.target(result.target_pct)}",
+            f"Longest for {'the targets' if result.each[1:] else numbers.target(result.target_pct)}",
             numbers.length(result.max_length_km),
             f"physics {numbers.length(physics.max_length_km)}",
         ),
@@ -124,7 +188,8 @@ def spread(result: Availability) -> Sheet:
     fields = [Field("assumption", "Assumption"), _UP, Field("hours_a_year"), _DOWN, longest]
     if not result.quality.shortfall:
         fields[2:4] = Field("hours_a_year", "Down a year", numbers.hours), Field("outage_hours")
-    readings = [("As planned: the worse of both", result.availability_pct, result.outage_hours, result.max_length_km)]
+    longest_km = result.downtime.longest_km(result.target_pct) if result.each[1:] else result.max_length_km
+    readings = [("As planned: the worse of both", result.availability_pct, result.outage_hours, longest_km)]
     readings += [reading[1:5] for reading in (result.by_physics, result.by_model, *result.spread)]
     return Sheet("spread", fields, [(label, up, result.a_year(down), down, km) for label, up, down, km in readings])
 
@@ -188,15 +253,20 @@ def link_budget(result: Availability) -> Sheet:
     """In the median weather, and in the worst that the target leaves the link to bear."""
     levels_db_km = [result.losses.expected.level_for(pct) for pct in (50, result.target_pct)]
     columns = [
-        [("Attenuation", f"{level:,.2f} dB/km"), *budget_lines(budget(result.link, level))] for level in levels_db_km
+        [
+            ("Attenuation", f"{level:,.2f} dB/km"),
+            *budget_lines(budget(result.light, level)),
+            ("Twist or tilt tolerated", numbers.angle(mrad) if (mrad := tolerated_mrad(result.light, level)) else "–"),
+        ]
+        for level in levels_db_km
     ]
     fields = (
-        Field("item", "Budget"),
+        Field("item", f"Budget at {numbers.rate(result.light.bit_rate_gbps)}"),
         Field("median_weather", "Median weather"),
         Field("weather_at_target", f"Weather at {numbers.target(result.target_pct)}"),
     )
     rows = [(label, usual, worst) for (label, usual), (_, worst) in zip(*columns, strict=True)]
-    return Sheet("budget", fields, rows)
+    return Sheet("budget", fields, rows if result.hop.has_terminals else [])
 
 
 def service(result: Availability) -> Sheet:
@@ -209,7 +279,7 @@ def service(result: Availability) -> Sheet:
     rows = [
         (label, pct, result.a_year(pct / 100 * result.observed_hours))
         for label, pct in zip(
-            ("Full rate, on light", "On the backup radio", "Down"), result.service_pct.values(), strict=True
+            ("At the full rate", "At a slower rate", "Down"), result.service_pct.values(), strict=True
         )
     ]
     return Sheet("service", fields, rows if result.hop.radio else [])
@@ -218,16 +288,19 @@ def service(result: Availability) -> Sheet:
 def radio_budget(result: Availability) -> Sheet:
     """Empty without a radio."""
     rows, length_km = [], result.link.length_km
-    if (radio := result.hop.radio) and (figures := result.radio_figures):
+    if result.hop.radio and (figures := result.radio_figures):
+        radio = result.hop.radio.at_rate(figures["rate_gbps"])
+        assert radio
         rows = [
             ("Frequency", f"{radio.radio_ghz:g} GHz, {radio.radio_polarisation}"),
             ("Transmit power", decibels(radio.radio_power_dbm, "dBm")),
-            ("Two dishes", decibels(2 * radio.radio_gain_dbi, sign="+")),
-            ("Free space", decibels(-float(radio.free_space_db(length_km)))),
-            ("Standard air", decibels(figures["margin_db"] - float(radio.vacuum_margin_db(length_km)))),
-            ("Sensitivity", decibels(radio.radio_sensitivity_dbm, "dBm")),
+            ("Antenna gain, both ends", decibels(2 * radio.radio_gain_dbi, sign="+")),
+            ("Free space", decibels(-radio.free_space_db(length_km))),
+            ("Standard air", decibels(figures["margin_db"] - radio.vacuum_margin_db(length_km))),
+            (f"Sensitivity at {numbers.rate(radio.radio_rate_gbps)}", decibels(radio.radio_sensitivity_dbm, "dBm")),
             ("Margin", decibels(figures["margin_db"], sign="+")),
             ("Rain outage", f"{figures['rain_outage_pct']:.2g}%"),
+            ("Multipath outage", f"{figures['multipath_outage_pct']:.2g}%"),
             ("Radio alone is up", numbers.percent(figures["availability_pct"])),
         ]
     return Sheet("radio", (Field("item", "Backup radio"), Field("value", "")), rows)
@@ -258,6 +331,7 @@ def summary(result: Availability) -> Sheet:
     values |= {name: value for name, value in whole.items() if not isinstance(value, list | dict)}
     values |= dict(zip(("availability_low_pct", "availability_high_pct"), result.interval_pct, strict=True))
     values |= {"times": result.record.origin.time_words, **whole["link"], **vars(result.assumed.models)}
+    values |= {"equipment": result.equipment.label, "equipment_cost": result.equipment.cost, **(whole["safety"] or {})}
     values["visibility_kind"] = result.assumed.visibility_kind
     rows = [*values.items(), *(("caveat", caveat) for caveat in result.caveats)]
     return Sheet("summary", (Field("item"), Field("value")), rows)
@@ -324,9 +398,10 @@ def files(result: Availability) -> Sheet:
 
 
 def settings(result: Availability) -> Sheet:
-    stated = result.link.settings()
-    rows = [(own.label, f"{stated[name]:g} {own.unit}".strip()) for name, own in LINK.items() if name in stated]
-    rows.append((TRACKING.label, "yes" if result.link.tracking else "no"))
+    link = result.link
+    stated = link.as_dict() | {"tracking": link.tracking} if result.hop.has_terminals else {"length_km": link.length_km}
+    rows = [("Equipment", result.equipment.label)]
+    rows += [(LINK_RULES[name].label, setting_words(name, value)) for name, value in stated.items()]
     rows.append(("Visibility convention", CONVENTION_LABELS[result.assumed.visibility_kind]))
     rows.append(("Loss models", ", ".join(MODEL_LABELS[model] for model in vars(result.assumed.models).values())))
     rows.append(("Learned model", result.assumed.model or "the planner's forest"))
@@ -335,6 +410,6 @@ def settings(result: Availability) -> Sheet:
 
 def all_sheets(result: Availability) -> list[Sheet]:
     makers = (summary, goals, spread, link_budget, years, months)
-    more = (service, radio_budget, causes, outages, month_by_hour)
+    more = (by_rate, stated_targets, failures, service, radio_budget, causes, outages, month_by_hour)
     about = (quality, gaps, skipped, files)
     return [*(make(result) for make in (*makers, *more)), *curves(result), *(make(result) for make in about)]

@@ -3,10 +3,15 @@
 import json
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from fsocore.core.quantities import POLARISATION, PRESET, RADIO_ONLY, RADIO_PRESET, TARGETS
+from fsocore.link.budget import RATING_KEYS, SITE_KEYS, TERMINAL_KEYS
+from fsocore.link.catalogue import DEFAULT_TERMINAL, NO_RADIO, Catalogue
+from fsocore.link.radio import RADIO_KEYS
+from fsocore.planning.availability.result import targets_text
 from fsocore.planning.network.columns import is_known
 from fsocore.planning.network.link_result import VERDICTS, LinkResult
 from fsocore.planning.network.links import BadRow
-from fsocore.planning.network.project import NO_RADIO, RESULT_KEYS, TEXT_COLUMNS, Row
+from fsocore.planning.network.project import RESULT_KEYS, TEXT_COLUMNS, Row, without
 from fsocore.planning.network.result import NetworkResult
 from fsocore.present.report import LOOKS
 
@@ -14,17 +19,41 @@ LEFT_OUT = "left out"
 _ON_THE_LINE = ("a_lat", "a_lon", "b_lat", "b_lon")
 
 
-def link_values(link: LinkResult) -> dict[str, object]:
-    """Its inputs with every default filled in, so that it opens again as the same link, and then its results."""
+def link_values(link: LinkResult, catalogue: Catalogue) -> dict[str, object]:
+    """Its inputs, so that it opens again as the same link, and then its results."""
     planned = link.planned
-    values: dict[str, object] = {key: _number_if_so(key, text) for key, text in planned.row.cells.items()}
-    values |= planned.link.settings() | (vars(planned.radio) if planned.radio else {})
+    cells = without(planned.row.cells, (*TERMINAL_KEYS, *RADIO_KEYS))
+    values: dict[str, object] = {key: _number_if_so(key, text) for key, text in cells.items()}
+    values |= _terminal_values(link, catalogue) | _radio_values(link)
+    values |= {TARGETS.name: targets_text(planned.targets)} if planned.targets[1:] else {}
     return (
         values
         | {key: site for key, site in zip(("a_site", "b_site"), planned.sites, strict=True) if site}
         | link.figures
         | _carried(planned.row)
     )
+
+
+def _terminal_values(link: LinkResult, catalogue: Catalogue) -> dict[str, object]:
+    """What its preset gives is left to the preset, so that another one typed in its place takes effect."""
+    own, named = link.planned.link, link.planned.row.cells.get(PRESET.name)
+    terminal = catalogue.terminal(named) if named else link.equipment.terminal or catalogue.terminal(DEFAULT_TERMINAL)
+    usual = terminal.on(own)
+    differing = {key: value for key in TERMINAL_KEYS if (value := getattr(own, key)) != getattr(usual, key)}
+    site = {key: value for key, value in own.settings().items() if key in SITE_KEYS}
+    # A rating is cancelled by a change of hardware beside it, unless it is stated again.
+    rating = {key: getattr(own, key) for key in RATING_KEYS if differing and own.sensitivity_dbm is None}
+    return {PRESET.name: terminal.name, **site, **differing, **rating}
+
+
+def _radio_values(link: LinkResult) -> dict[str, object]:
+    radio, entry = link.planned.radio, link.equipment.radio
+    if not radio:
+        return {"radio_ghz": NO_RADIO} if link.planned.row.cells.get("radio_ghz") == NO_RADIO else {}
+    if not entry:
+        return {**radio.settings(), RADIO_PRESET.name: None}
+    installed = {key: value for key, value in radio.settings().items() if key in (POLARISATION.name, RADIO_ONLY.name)}
+    return {RADIO_PRESET.name: entry.name, **installed}
 
 
 def left_out_values(bad: BadRow) -> dict[str, object]:
@@ -47,7 +76,7 @@ def _number_if_so(key: str, text: str) -> object:
 def as_geojson(network: NetworkResult) -> bytes:
     features = []
     for link in network.links:
-        route, values = link.planned.route, link_values(link)
+        route, values = link.planned.route, link_values(link, network.catalogue)
         line = route and {"type": "LineString", "coordinates": [place[::-1] for place in route.ends]}
         properties = {key: value for key, value in values.items() if key not in _ON_THE_LINE}
         features.append(
@@ -71,7 +100,7 @@ def as_kml(network: NetworkResult) -> bytes:
             SubElement(own, "BalloonStyle"), "text"
         ).text = "$[verdict]: $[availability_pct]% over $[length_km] km"
     for link in network.links:
-        values = {key: value for key, value in link_values(link).items() if key not in _ON_THE_LINE}
+        values = {key: value for key, value in link_values(link, network.catalogue).items() if key not in _ON_THE_LINE}
         placemark = _placemark(document, values, "#" + link.verdict.replace(" ", "-"))
         if route := link.planned.route:
             points = " ".join(f"{longitude},{latitude}" for latitude, longitude in route.ends)

@@ -18,6 +18,7 @@ from fsocore.present import availability
 from fsocore.present.availability import period_words
 from fsocore.present.charts.network import network_map, profile_chart
 from fsocore.present.documents import as_csv
+from fsocore.present.equipment import cost_words
 from fsocore.present.map_files import as_geojson, as_kml, left_out_values, link_values
 from fsocore.present.report import Block, Bullets, Charts, Columns, Field, Figure, Report, Section, Sheet, SmallPrint
 from fsocore.weather.airports import airports_near, zone_at
@@ -26,12 +27,14 @@ from fsocore.weather.record import local_clock
 NO_PAIRS = "Give the links weather, and coordinates or a_site and b_site, to see which sites stay joined."
 METHOD = (
     "Each link is judged as on the Availability page, with heavy-rain statistics for its middle and cloud at its "
-    "higher end. With a radio, a link is down only when light and radio both are.",
+    "higher end. With a radio, a link is down only when neither light nor radio carries the target's rate.",
     "Two sites are joined while any route between them is up, moment by moment. Links on one record share its fog "
     "and its cloudbursts, so their availabilities are never multiplied.",
-    "A fix reaches the target with the required margin in hand. Time with the sun in view is listed "
+    "A fix passes every check that equipment can help with. Time with the sun in view is listed "
     "whatever the cloud, and is not counted as downtime.",
 )
+
+_PRICES = "A cost marked * is an example, and no quotation. Laser classes and hazard distances are indicative."
 
 MORE_ENDINGS = (".kml", ".geojson", ".fsonet")
 _DETAILED_LINKS, _TERMINAL_ROWS, _LISTED_PAIRS = 12, 20, 200
@@ -49,6 +52,7 @@ def network_report(network: NetworkResult) -> Report:
         notes=network.caveats,
         sections=[
             Section("The links, weakest first", lambda: [ranking(network)]),
+            Section("Equipment and laser safety", lambda: [equipment_list(weakest), SmallPrint(_PRICES)]),
             *(
                 [Section("Rows that are left out", lambda: [Bullets(list(map(str, network.left_out)))])]
                 if network.left_out
@@ -70,7 +74,7 @@ def network_report(network: NetworkResult) -> Report:
             ".csv": lambda: as_csv([links(network)]),
             ".kml": partial(as_kml, network),
             ".geojson": partial(as_geojson, network),
-            ".fsonet": partial(project_bytes, network.project, network.records),
+            ".fsonet": lambda: project_bytes(network.project, network.records, network.equipment),
         },
     )
 
@@ -100,8 +104,12 @@ def _surroundings(network: NetworkResult) -> Iterator[Block]:
 def _one_link(link: LinkResult) -> Iterator[Block]:
     path: list[Block] = [Charts("profile", lambda: [chart] if (chart := profile_chart(link)) else []), fixes([link])]
     if link.weather and not link.is_blocked:
-        path.append(availability.service(link.weather))
-    yield link_reason(link)
+        path += (
+            availability.stated_targets(link.weather),
+            availability.capacity(link.weather),
+            availability.failures(link.weather),
+        )
+    yield f"{link.equipment.label}. {link_reason(link)}"
     yield Columns([link_budgets(link), path])
 
 
@@ -137,6 +145,9 @@ def _main_figures(network: NetworkResult) -> list[Figure]:
         figures.append(
             Figure("Worst pair of sites", numbers.percent(pair.availability_pct or 0), f"{pair.a_site} – {pair.b_site}")
         )
+    if network.cost is not None:
+        is_example = any(link.equipment.cost_is_example for link in network.links)
+        figures.append(Figure("Equipment cost", numbers.price(network.cost), "at example prices" * is_example))
     if name := connections.matters_most:
         figures.append(
             Figure(
@@ -161,11 +172,23 @@ def ranking(network: NetworkResult) -> Sheet:
         Field("verdict", "Verdict"),
         Field("fix", "Cheapest fix"),
         Field("availability_pct", "Availability", numbers.percent),
-        Field("target_pct", "Target", numbers.target),
-        Field("full_rate_pct", "Full rate", numbers.percent),
+        Field("target", "Target"),
+        Field("full_rate_pct", "At full rate", numbers.percent),
+        Field("mean_gbps", "Mean", numbers.rate),
         Field("length_km", "Length", numbers.length),
     )
-    return Sheet.of_records("ranking", fields, (link.figures for link in network.weakest_first), text_columns=3)
+    records = (link.figures | {"target": link.target} for link in network.weakest_first)
+    return Sheet.of_records("ranking", fields, records, text_columns=3)
+
+
+def equipment_list(links: Sequence[LinkResult]) -> Sheet:
+    fields = (
+        *(Field("name", "Link"), Field("equipment", "Equipment"), Field("cost", "Cost")),
+        *(Field("with_faults_pct", "With failures", numbers.percent), Field("laser_class", "Laser class")),
+        *(Field("nohd_m", "Hazard to the eye", numbers.hazard), Field("enohd_m", "With binoculars", numbers.hazard)),
+    )
+    records = (link.figures | {"cost": cost_words(link.equipment)} for link in links)
+    return Sheet.of_records("equipment", fields, records, text_columns=2)
 
 
 def paths(links: Sequence[LinkResult]) -> Sheet:
@@ -181,10 +204,12 @@ def paths(links: Sequence[LinkResult]) -> Sheet:
 
 
 def links(network: NetworkResult) -> Sheet:
-    rows = [*map(link_values, network.links), *map(left_out_values, network.left_out)]
+    rows = [*(link_values(link, network.catalogue) for link in network.links), *map(left_out_values, network.left_out)]
     used = dict.fromkeys(key for row in rows for key in row)
     keys = [
-        key for key in dict.fromkeys(["name", "length_km", "target_pct", *RESULT_KEYS, *COLUMNS, *used]) if key in used
+        key
+        for key in dict.fromkeys(["name", "length_km", "target_pct", "rate_gbps", *RESULT_KEYS, *COLUMNS, *used])
+        if key in used
     ]
     return Sheet("links", list(map(Field, keys)), [[row.get(key) for key in keys] for row in rows])
 
@@ -208,9 +233,12 @@ def link_figures(link: LinkResult) -> Sheet:
 
 def fixes(links: Sequence[LinkResult]) -> Sheet:
     fields = Field("name"), Field("fix", "Fixes, cheapest first"), Field("availability_pct", "Gives", numbers.percent)
-    return Sheet(
-        "fixes", fields, [(link.name, fix.words, fix.availability_pct) for link in links for fix in link.fixes]
-    )
+    rows = [
+        (link.name, f"{fix.words}. {fix.caution}" if fix.caution else fix.words, fix.availability_pct, fix.extra_cost)
+        for link in links
+        for fix in link.fixes
+    ]
+    return Sheet("fixes", (*fields, Field("extra_cost", "Extra cost", numbers.price)), rows)
 
 
 def _receivers(link: LinkResult) -> list[tuple[str, str, Passages]]:

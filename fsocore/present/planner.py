@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
+from fsocore.core import numbers
 from fsocore.core.errors import quote
-from fsocore.core.quantities import LINK, TRACKING, WEATHER, significant
-from fsocore.link.budget import Budget, Link
-from fsocore.link.equipment import PRESET_LABELS, SITE_KEYS, matching_preset
+from fsocore.core.quantities import LINK, LINK_RULES, WEATHER, Quantity, significant
+from fsocore.link.budget import SITE_KEYS, Budget, Link
+from fsocore.link.catalogue import Catalogue
 from fsocore.physics.attenuation import MODEL_LABELS
 from fsocore.planning.whatif.planner import Outcome, Plan, outcome
+from fsocore.present.equipment import pointing_words, safety_figure, with_hazard
 from fsocore.present.report import Block, Bullets, Columns, Figure, Report, Section, Sheet
 from fsocore.weather.observation import AMOUNT_OF_CAUSE
 
@@ -60,9 +62,8 @@ def plan_report(plan: Plan) -> Report:
         Section("What would fix it, or break it", partial(_advice, plan)),
     ]
     title = "A link in one weather"
-    return Report(
-        title, plan.reason, plan.verdict, plan.verdict.upper(), judged, situation(plan), plan.caveats, sections
-    )
+    lead = with_hazard(plan.verdict, plan.verdict.upper(), plan.reason, plan.safety)
+    return Report(title, *lead, [*judged, safety_figure(plan.safety)], situation(plan), plan.caveats, sections)
 
 
 def plan_sheets(plan: Plan) -> list[Sheet]:
@@ -80,6 +81,19 @@ def _advice(plan: Plan) -> Iterator[Block]:
         yield from (plan.fixes.summary, Sheet.of_text("fixes", rows), " ".join(cautions))
     if plan.headroom:
         yield plan.headroom.summary
+    yield from (rates_words(plan), pointing_words(plan.link, plan.pointing, "In this weather"))
+
+
+def rates_words(plan: Plan) -> str:
+    """Empty for a terminal with one rate."""
+    margins = [f"{decibels(db, sign='+')} at {numbers.rate(gbps)}" for gbps, db in plan.margins_db.items()]
+    return f"The margin is {', '.join(margins[:-1])} and {margins[-1]}." if margins[1:] else ""
+
+
+def setting_words(name: str, value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return f"{value:.6g} {rule.unit}".strip() if isinstance(rule := LINK_RULES[name], Quantity) else str(value)
 
 
 def predictions_report(result: "Predictions") -> Report:
@@ -157,19 +171,18 @@ def doubt_lines(plan: Plan) -> list[tuple[str, str, str]]:
     ]
 
 
-def other_settings(plan: Plan) -> str:
+def other_settings(plan: Plan, catalogue: Catalogue) -> str:
     """What else sets this scenario apart from the default, so that no two pins read the same."""
     link, weather = plan.scenario.link, plan.scenario.weather
-    preset, changed = matching_preset(link), plan.scenario.query()
-    names = [name for name in LINK if name not in ("length_km", "wavelength_nm")]
+    terminal, changed = catalogue.terminal_in(link), plan.scenario.query()
+    names = [name for name in LINK_RULES if name not in ("length_km", "wavelength_nm") and name in changed]
     parts = [
-        *([PRESET_LABELS[preset]] if preset and preset != matching_preset(Link()) else []),
+        *([terminal.label] if terminal and terminal.hardware != Link() else []),
         *(
-            f"{LINK[name].label} {LINK[name].show(getattr(link, name))}"
+            f"{LINK_RULES[name].label} {setting_words(name, getattr(link, name))}"
             for name in names
-            if name in changed and (not preset or name in SITE_KEYS)
+            if not terminal or name in SITE_KEYS or getattr(link, name) != getattr(terminal.hardware, name)
         ),
-        *([TRACKING.label] if link.tracking and not preset else []),
         *(
             f"{WEATHER[name].label} {WEATHER[name].show(getattr(weather, name))}"
             for name in ("temperature_c", "humidity_pct")
@@ -188,6 +201,7 @@ def record(plan: Plan) -> dict[str, object]:
     return {
         "verdict": plan.verdict,
         **results,
+        **whole["safety"],
         **whole["weather"],
         **whole["link"],
         **vars(plan.scenario.models),

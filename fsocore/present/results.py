@@ -12,6 +12,7 @@ _MAKERS = {
     "Plan": "planner:plan_report",
     "Predictions": "planner:predictions_report",
     "Availability": "availability:availability_report",
+    "Comparison": "compare:comparison_report",
     "NetworkResult": "network:network_report",
     "Evaluation": "nowcast:evaluation_report",
     "Nowcast": "nowcast:nowcast_report",

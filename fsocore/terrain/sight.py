@@ -48,6 +48,12 @@ class Sight(NamedTuple):
         near_km, length_km = self.distance_km, self.distance_km[-1]
         return np.asarray(_FRESNEL_SHARE * 17.31 * np.sqrt(near_km * (length_km - near_km) / (ghz * length_km)))
 
+    @property
+    def least_clear_ghz(self) -> float:
+        """A radio of a lower frequency has something in its Fresnel zone."""
+        gaps_m = np.maximum(self.beam_m - self.top_m, 1e-9)
+        return float(np.square(self.fresnel_m(1.0) / gaps_m).max())
+
 
 def line_of_sight(length_km: float, heights_m: tuple[float, float], profile: Profile | None) -> Sight:
     ground_km, ground_m, obstacle_km, obstacle_m = map(np.array, profile or Profile((), (), (), ()))

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import streamlit as st
 
-from fsocore.core.quantities import Choice, Quantity, Switch
+from fsocore.core.quantities import Choice, Quantity, RateTable, Switch
 
 OnChange = Callable[[Any], None]
 _NOT_KNOWN = "not known"
@@ -55,15 +55,27 @@ def slider(
     )
 
 
-def number(quantity: Quantity, value: float | None, on_change: OnChange) -> None:
+def number(quantity: Quantity, value: float | None, on_change: OnChange, placeholder: str | None = None) -> None:
     """A text box, so that 1e-14 can be typed and a bad value gets the same message as everywhere else."""
     shown = "" if value is None else f"{value:.10g}"
     st.text_input(
         quantity.title,
         shown,
         help=f"{quantity.help} Allowed: {quantity.allowed}.",
+        placeholder=placeholder,
         autocomplete="off",
         **bound(f"number_{quantity.name}", shown, lambda text: on_change(text.strip() or None)),
+    )
+
+
+def text(rule: RateTable, value: str, on_change: OnChange, label: str = "") -> None:
+    st.text_input(
+        label or rule.label,
+        value,
+        help=f"{rule.help} Allowed: {rule.allowed}.",
+        placeholder=f"Such as {rule.example}",
+        autocomplete="off",
+        **bound(f"text_{rule.name}", value, on_change),
     )
 
 
@@ -73,6 +85,7 @@ def select(
     on_change: OnChange,
     label_of: Callable[[str], str] = str,
     placeholder: str | None = None,
+    width: int | Literal["stretch"] = "stretch",
 ) -> None:
     st.selectbox(
         choice.label,
@@ -81,6 +94,7 @@ def select(
         label_of,
         help=choice.help,
         placeholder=placeholder,
+        width=width,
         **bound(f"select_{choice.name}", value, on_change),
     )
 

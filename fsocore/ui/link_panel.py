@@ -1,48 +1,108 @@
 """The link's controls, which every page that plans a link shares."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from fsocore.core.quantities import LINK, TRACKING
-from fsocore.link.budget import RATING_KEYS, Link
-from fsocore.link.equipment import PRESET, PRESET_LABELS, matching_preset, preset_link
+from fsocore.core.quantities import FALLBACK_RATES, LINK, MOUNT, PRESET, RATING_ONLY, TRACKING, Choice
+from fsocore.link.budget import DEFAULTS, RATING_KEYS, SITE_KEYS, SWAY_MRAD, Link
+from fsocore.link.entries import TRACKER_KEYS
+from fsocore.link.pointing import Pointing
+from fsocore.present.equipment import WORTH_CHANGING_DB
 from fsocore.ui import controls, state
 
 _ACROSS = 4
+_NO_MOUNT = "none"
+_MOUNTS = replace(MOUNT, options=(_NO_MOUNT, *MOUNT.options))
+_MOUNT_LABELS = {_NO_MOUNT: "Not given"} | {name: name.title() for name in SWAY_MRAD}
 
 
 def link_panel() -> None:
-    with st.container(horizontal=True, vertical_alignment="center", gap="medium", key="link_row"):
-        controls.slider(LINK["length_km"], state.link().length_km, lambda value: state.update(length_km=value))
+    link = state.link()
+    with st.container(horizontal=True, vertical_alignment="center", key="link_row"):
+        controls.slider(LINK["length_km"], link.length_km, lambda value: state.update(length_km=value))
         _preset_select()
+        mount = link.mount or (None if link.has_mount else _NO_MOUNT)
+        controls.select(_MOUNTS, mount, _choose_mount, _MOUNT_LABELS.__getitem__, "Own sway", width=150)
         show_all = st.toggle("All link settings", key="link_settings")
     with st.container(border=show_all):
         if show_all:
             _settings()
 
 
+def _choose_mount(name: str | None) -> None:
+    if name:
+        state.update(mount=None if name == _NO_MOUNT else name, sway_mrad=None)
+
+
 def _preset_select() -> None:
+    catalogue = state.catalogue()
+
     def choose(name: str | None) -> None:
         if name:
-            state.apply(lambda current: replace(current, link=preset_link(name, current.link)))
+            state.apply(lambda current: replace(current, link=catalogue.terminal(name).on(current.link)))
 
-    controls.select(PRESET, matching_preset(state.link()), choose, PRESET_LABELS.__getitem__, "Custom")
+    choice, own = (
+        Choice(PRESET.name, PRESET.label, (*catalogue.terminals,), PRESET.help),
+        catalogue.terminal_in(state.link()),
+    )
+    controls.select(choice, own.name if own else None, choose, lambda name: catalogue.terminals[name].label, "Custom")
 
 
 def _settings() -> None:
     link = state.link()
     state.show_problems("link")
-    names = [name for name in LINK if name not in RATING_KEYS]
-    boxes = [box for _ in range(0, len(names) + 1, _ACROSS) for box in st.columns(_ACROSS, vertical_alignment="bottom")]
+    unused = (*RATING_KEYS, *(["alignment_mrad"] if link.tracking else TRACKER_KEYS))
+    of_site = [name for name in LINK if name in (*SITE_KEYS, "pointing_loss_db")]
+    st.caption("The site")
+    _boxes(link, of_site)
+    st.caption("The terminals")
+    rates, tracking, rating_only = _boxes(link, [name for name in LINK if name not in (*of_site, *unused)], 3)
+    with rates:
+        controls.text(FALLBACK_RATES, link.fallback_rates, partial(_set, FALLBACK_RATES.name))
+    with tracking:
+        controls.switch(TRACKING, link.tracking, lambda is_on: state.update("link", tracking=is_on))
+    if link.rating_only or link.sensitivity_dbm is None:
+        with rating_only:
+            controls.switch(RATING_ONLY, link.rating_only, lambda is_on: state.update("link", rating_only=is_on))
+    _rating_form(link)
+
+
+def _boxes(link: Link, names: list[str], spare: int = 0) -> list[DeltaGenerator]:
+    """Gives `spare` further boxes, to go on in."""
+    rows = range(0, len(names) + spare, _ACROSS)
+    boxes = [box for _ in rows for box in st.columns(_ACROSS, vertical_alignment="bottom")]
+    follows = {
+        "pointing_loss_db": f"{link.own_pointing_db:.1f}, from the mount",
+        "sway_mrad": f"{link.swing_mrad:g}",
+    }
     for name, box in zip(names, boxes, strict=False):
         with box:
             value = round(link.threshold_dbm, 2) if name == "sensitivity_dbm" else getattr(link, name)
-            controls.number(LINK[name], value, partial(_set, name))
-    with boxes[len(names)]:
-        controls.switch(TRACKING, link.tracking, lambda is_on: state.update("link", tracking=is_on))
-    _rating_form(link)
+            controls.number(LINK[name], value, partial(_set, name), follows.get(name))
+    return boxes[len(names) : len(names) + spare]
+
+
+def apply_buttons(*changes: Mapping[str, float]) -> None:
+    """One for each set of changes to the link."""
+    with st.container(horizontal=True):
+        for own in changes:
+            words = ", ".join(f"{LINK[name].label.lower()} {LINK[name].show(value)}" for name, value in own.items())
+            st.button(f"Apply {'all three' if len(own) > 2 else words}", on_click=partial(apply, **own))
+
+
+def best_beam_button(pointing: Pointing | None) -> None:
+    if pointing and (pointing.best_gain_db or 0) >= WORTH_CHANGING_DB:
+        change = partial(apply, divergence_mrad=pointing.best_divergence_mrad)
+        st.button("Apply the best divergence", on_click=change)
+
+
+def apply(**changes: float | None) -> None:
+    state.update(**changes)
+    st.rerun()  # From a fragment, the link's controls would otherwise stay as they were.
 
 
 def file_panel() -> None:
@@ -59,7 +119,8 @@ def file_panel() -> None:
 
 
 def _set(name: str, text: str | None) -> None:
-    state.update("link", **{name: text if name == "height_m" else text or ""})
+    may_be_empty = DEFAULTS[name] is None and name != "sensitivity_dbm"
+    state.update("link", **{name: text if may_be_empty else text or ""})
 
 
 def _rating_form(link: Link) -> None:
@@ -75,7 +136,10 @@ def _rating_form(link: Link) -> None:
             keep_sensitivity()
 
     with st.form("rating", border=False):
-        st.caption("No sensitivity in the data sheet? Enter the vendor's “x km at y dB/km” instead.")
+        st.caption(
+            "No sensitivity in the data sheet? Enter its power and optics above, "
+            "and then the vendor's “x km at y dB/km”."
+        )
         *boxes, button = st.columns(3, vertical_alignment="bottom")
         for box, name in zip(boxes, RATING_KEYS, strict=True):
             value = getattr(link, name)

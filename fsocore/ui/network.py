@@ -1,5 +1,7 @@
 """The Network page: its answer, its map with the chosen link, its tables, and the grid of links."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -7,21 +9,25 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from fsocore.core import numbers
 from fsocore.core.errors import FsoError, NetworkError
-from fsocore.link.equipment import PRESET
+from fsocore.core.quantities import MOUNT, PRESET, RADIO_PRESET
+from fsocore.link.budget import TERMINAL_KEYS
+from fsocore.link.catalogue import NO_RADIO
+from fsocore.link.radio import RADIO_KEYS
 from fsocore.planning.network.connections import ALL_PAIRS_UP_TO, connect
 from fsocore.planning.network.files import project_bytes
 from fsocore.planning.network.link_result import LinkResult
-from fsocore.planning.network.links import RULES
 from fsocore.planning.network.profiles import read_profiles, with_profiles
-from fsocore.planning.network.project import COLUMNS, Project, Row, tidy
-from fsocore.planning.network.result import NetworkResult, plan_network
-from fsocore.present.availability import record_line, service
+from fsocore.planning.network.project import COLUMNS, RULES, Project, Row, tidy, without
+from fsocore.planning.network.remedies import Remedy
+from fsocore.planning.network.result import NetworkResult, choose_equipment, plan_network
+from fsocore.present.availability import capacity, record_line, stated_targets
 from fsocore.present.charts.network import network_map, profile_chart
 from fsocore.present.network import (
     METHOD,
     NO_PAIRS,
-    fixes,
+    equipment_list,
     importance,
     left_out,
     link_budgets,
@@ -55,7 +61,7 @@ _USUAL = {*COLUMNS[: COLUMNS.index("radio_ghz") + 1]} - {"fov_deg", "a_altitude_
 def judged() -> NetworkResult | None:
     project = network_sources.project()
     with st.spinner("Judging the links…"):
-        outcome = remembered("network", (project, sites.kept_origins()), partial(_attempt, project))
+        outcome = remembered("network", (project, sites.kept_origins(), state.catalogue()), partial(_attempt, project))
     if isinstance(outcome, NetworkResult):
         return outcome
     problems = outcome.problems if isinstance(outcome, NetworkError) else ()
@@ -66,7 +72,9 @@ def judged() -> NetworkResult | None:
             skip = partial(network_sources.change, skips_bad_rows=True)
             st.button("Leave these rows out", type="primary", on_click=skip, help="They stay listed in every result.")
         st.caption("Mend them in the grid below, or add the missing weather in the sidebar.", width="stretch")
-        st.download_button("Save as it is", partial(project_bytes, project, {}), "network.fsonet", on_click="ignore")
+        st.download_button(
+            "Save as it is", partial(project_bytes, project, {}, project.catalogue), "network.fsonet", on_click="ignore"
+        )
     if len(problems) > _LISTED_AS_TEXT:
         st.dataframe(pd.DataFrame({f"All {len(problems):,} problems": problems}), hide_index=True)
     return None
@@ -82,6 +90,11 @@ def _attempt(project: Project) -> NetworkResult | FsoError:
 def show(network: NetworkResult, downloads: DeltaGenerator) -> None:
     report = remembered("network_report", network, partial(network_report, network))
     show_lead(report)
+    with st.container(horizontal=True):
+        about = "Each link gets the cheapest terminals, radio or pair with a price that passes every check."
+        choose = partial(state.attempt, lambda: network_sources.revise(choose_equipment(network.project)))
+        st.button("Choose the cheapest equipment for every link", on_click=choose, help=about)
+        network_sources.undo_button()
     with st.container():
         if network.left_out:
             controls.folded(st.expander, "Rows that are left out", lambda: _grid(_frame(left_out(network))))
@@ -94,6 +107,7 @@ def show(network: NetworkResult, downloads: DeltaGenerator) -> None:
 def _tables(network: NetworkResult, report: Report) -> None:
     st.subheader("The links, weakest first", anchor=False)
     _grid(remembered("ranking", network, lambda: _frame(ranking(network))))
+    controls.folded(st.expander, "Equipment and laser safety", lambda: _grid(_frame(equipment_list(network.links))))
     pairs, notes = st.columns(2, gap="medium")
     with pairs:
         _site_to_site(network)
@@ -162,8 +176,24 @@ def _map_and_link(network: NetworkResult) -> None:
             **controls.bound("network_link", link.name, _choose),
         )
         alert(link.verdict, link.verdict.upper(), link_reason(link))
+        _fixes(network, link)
         _figures(link)
     _evidence(link)
+
+
+def _fixes(network: NetworkResult, link: LinkResult) -> None:
+    def apply(fix: Remedy) -> None:
+        network_sources.revise(fixed := network.fixed(link, fix))
+        _choose(next(row.cells["name"] for row in fixed.rows if row.number == link.planned.row.number))
+
+    with st.container(gap="small"):
+        for fix in link.fixes:
+            gives = "" if fix.availability_pct is None else f" Gives {numbers.percent(fix.availability_pct)}."
+            more = fix.extra_cost or 0
+            costs = f" Costs {numbers.price(abs(more))} {'more' if more > 0 else 'less'}." if more else ""
+            words, button = st.columns([4, 1], vertical_alignment="center")
+            words.markdown(f"**{escape(fix.words)}.** {escape(f'{gives}{costs} {fix.caution}')}")
+            button.button("Apply", key=f"apply_{fix.kind}", on_click=state.attempt, args=[partial(apply, fix)])
 
 
 def _figures(link: LinkResult) -> None:
@@ -173,14 +203,15 @@ def _figures(link: LinkResult) -> None:
         return
     if not link.is_blocked:
         show_blocks(link_figures(link))
-        show_blocks(fixes([link]) if link.fixes else service(weather))
     away = "" if link.record_distance_km is None else f" The station is {link.record_distance_km:,.0f} km away."
-    st.caption(escape(record_line(weather) + away))
+    st.caption(escape(f"{link.equipment.label}. {record_line(weather)}{away}"))
 
 
 def _evidence(link: LinkResult) -> None:
     budget, path = st.columns([9, 11], gap="medium")
     with budget:
+        if link.weather and not link.is_blocked:
+            show_blocks(stated_targets(link.weather), capacity(link.weather))
         show_blocks(*link_budgets(link))
     with path:
         if chart := profile_chart(link):
@@ -225,26 +256,45 @@ def link_grid() -> None:
         st.session_state.grid_start = table, {row.number: row for row in project.rows}, _choices(project)
     table, first_rows, choices = st.session_state.grid_start
     config: dict[str, Any] = {column: st.column_config.TextColumn(help=rule.help) for column, rule in RULES.items()}
-    config |= {
-        "preset": st.column_config.SelectboxColumn(options=choices),
-        "name": st.column_config.TextColumn(pinned=True),
-    }
+    config |= {column: st.column_config.SelectboxColumn(options=names) for column, names in choices.items()}
+    config["name"] = st.column_config.TextColumn(pinned=True)
     config["weather"] = st.column_config.TextColumn(help="An uploaded file, a kept site, or jfk, lga, ewr or iraq.")
     edited = st.data_editor(
         table, key=key, num_rows="dynamic", hide_index=True, disabled=["row"], column_config=config, placeholder=""
     )
     st.caption(
-        "An empty cell takes its default. Give radio_ghz for a backup radio, and both heights for line of sight."
+        "An empty cell takes its default. Choose a radio_preset for a backup radio, and both heights for line of sight."
     )
     if (rows := _rows(edited, first_rows)) != project.rows:
         network_sources.change(rows=rows)
         st.session_state.network_start = None
+        earlier = {row.number: row.cells for row in project.rows}
+        if (freed := tuple(_freed(row, earlier.get(row.number, row.cells)) for row in rows)) != rows:
+            network_sources.revise(replace(network_sources.project(), rows=freed))
+            st.rerun()
 
 
-def _choices(project: Project) -> list[str]:
-    return list(
-        dict.fromkeys([*PRESET.options, *(row.cells["preset"] for row in project.rows if "preset" in row.cells)])
-    )
+def _freed(row: Row, old: Mapping[str, str]) -> Row:
+    """A newly chosen preset clears the cells of the earlier equipment, which would win over it."""
+    cells = row.cells
+    for key, cleared in ((PRESET.name, TERMINAL_KEYS), (RADIO_PRESET.name, RADIO_KEYS)):
+        if key in cells and cells[key] != old.get(key):
+            cells = without(cells, cleared)
+    return row._replace(cells=cells)
+
+
+def _choices(project: Project) -> dict[str, list[str]]:
+    """With any name that a row has, so that a wrong one stays in view."""
+    catalogue = state.catalogue()
+    known = {
+        PRESET.name: catalogue.terminals,
+        RADIO_PRESET.name: [NO_RADIO, *catalogue.radio_sets],
+        MOUNT.name: MOUNT.options,
+    }
+    return {
+        column: list(dict.fromkeys([*names, *(row.cells[column] for row in project.rows if column in row.cells)]))
+        for column, names in known.items()
+    }
 
 
 def _rows(edited: pd.DataFrame, first_rows: dict[int, Row]) -> tuple[Row, ...]:

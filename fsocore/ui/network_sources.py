@@ -8,13 +8,12 @@ from typing import Any
 import streamlit as st
 
 from fsocore.core.quantities import RAIN_PEAKS
-from fsocore.link.equipment import PRESET_LABELS, matching_preset
 from fsocore.planning.network.columns import SITE_FORMATS
 from fsocore.planning.network.files import project_from
 from fsocore.planning.network.project import EXAMPLES, Project, Row, example
 from fsocore.planning.network.tables import HalfANetworkError
 from fsocore.ui import controls, state
-from fsocore.ui.availability import target_select
+from fsocore.ui.availability import rate_boxes, target_select
 from fsocore.ui.importing import Files, Upload, empty_uploader, import_step, uploader
 from fsocore.ui.report import escape
 from fsocore.ui.site_panel import weather_upload
@@ -53,6 +52,27 @@ def _open(opened: Project, start: str | None = None) -> None:
     )
     for key in ("network_link", "network_hub"):
         st.session_state.pop(key, None)
+
+
+def revise(revised: Project) -> None:
+    """Rows that were changed outside the grid, which then starts afresh. One click takes the change back."""
+    st.session_state.before_revision = st.session_state.project, revised.rows
+    _show_rows(revised)
+
+
+def _show_rows(own: Project) -> None:
+    change(rows=own.rows, profiles=own.profiles)
+    st.session_state.network_start, st.session_state.networks_opened = None, st.session_state.networks_opened + 1
+
+
+def undo_button() -> None:
+    before, rows = st.session_state.get("before_revision", (None, None))
+    if before and rows is project().rows:
+        st.button("Undo", icon=":material/undo:", on_click=_show_rows, args=[before])
+
+
+def _change_target(key: str, value: Any) -> None:
+    change(**{key: (value or "") if key == "targets" else value})
 
 
 def _start(name: str | None) -> None:
@@ -158,9 +178,10 @@ def source_panel() -> None:
         rest = {own: profile for own, profile in current.profiles.items() if own != name}
         _removable(escape(f"Profile of {name}"), f"profile of {name}", partial(change, profiles=rest))
     target_select("Target, where a link has none", current.target_pct, lambda pct: change(target_pct=pct))
+    rate_boxes(current.rate_gbps, current.targets, _change_target)
     controls.switch(RAIN_PEAKS, current.rain_peaks, lambda is_on: change(rain_peaks=is_on))
     models_panel()
-    terminal = PRESET_LABELS.get(matching_preset(current.link) or "", "custom")
+    terminal = own.label if (own := state.catalogue().terminal_in(current.link)) else "custom"
     st.caption(escape(f"What a row leaves empty comes from the link of the other pages. Its terminal: {terminal}."))
     if current.model:
         st.caption(escape(f"The links are judged with the planner's stored model, {current.model}."))

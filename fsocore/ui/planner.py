@@ -11,6 +11,7 @@ from fsocore.planning.whatif.planner import Plan
 from fsocore.planning.whatif.scenario import Scenario
 from fsocore.planning.whatif.sweeps import SWEEPABLE
 from fsocore.present.charts import planner as charts
+from fsocore.present.equipment import pointing_words
 from fsocore.present.planner import (
     figures,
     fix_table,
@@ -18,11 +19,13 @@ from fsocore.present.planner import (
     other_settings,
     plan_report,
     plan_sheets,
+    rates_words,
     record,
     situation,
 )
 from fsocore.present.report import Columns
 from fsocore.ui import controls, state
+from fsocore.ui.link_panel import apply_buttons, best_beam_button
 from fsocore.ui.report import (
     alert,
     badge,
@@ -69,24 +72,26 @@ def small_print(plan: Plan) -> None:
         return
     st.caption(
         "The random forest learned from the physics formulas, not from field measurements: that is why the two "
-        f"nearly coincide.  \nIts 90% interval, {interval(plan)}, measures only that fit. " + " ".join(plan.caveats)
+        f"nearly coincide.  \nIts 90% interval, {interval(plan)}, measures only that fit. "
+        + escape(" ".join(texts(note for note in plan.notes if note != plan.safety.note)))
     )
 
 
 def advice(plan: Plan) -> None:
-    parts = []
-    if plan.fixes:
-        rows, cautions = fix_table(plan)
-        # Settings run across, which keeps the table short.
-        across = [list(column) for column in zip(*rows, strict=True)]
-        parts += [
-            f"**What would fix it.** {plan.fixes.summary}",
-            markdown_table(across) if plan.fixes.options else "",
-            " ".join(cautions),
-        ]
-    if plan.headroom:
-        parts.append(f"**What would break it.** {plan.headroom.summary}")
-    st.markdown("\n\n".join(parts))
+    with st.container():
+        if plan.fixes:
+            rows, cautions = fix_table(plan)
+            # Settings run across, which keeps the table short.
+            across = [list(column) for column in zip(*rows, strict=True)]
+            table = markdown_table(across) if plan.fixes.options else ""
+            st.markdown(f"**What would fix it.** {plan.fixes.summary}\n\n{table}\n\n{' '.join(cautions)}")
+            changes = [{fix.setting: fix.suggested} for fix in plan.fixes.options if fix.suggested is not None]
+            apply_buttons(*changes, *filter(None, [plan.fixes.together]))
+    parts = [f"**What would break it.** {plan.headroom.summary}"] if plan.headroom else []
+    parts += [f"**Rates.** {rates}"] if (rates := rates_words(plan)) else []
+    st.markdown("\n\n".join([*parts, f"**Pointing.** {pointing_words(plan.link, plan.pointing, 'In this weather')}"]))
+    with st.container():
+        best_beam_button(plan.pointing)
 
 
 def curves(plan: Plan) -> None:
@@ -147,7 +152,7 @@ def pinned_table(now: Plan) -> None:
     labels = [label for label, _, _ in figures(now)[:4]]
     rows = [["Scenario", "Verdict", *labels]] + [
         [
-            f"**{name}.** {situation(plan)} {other_settings(plan)}",
+            f"**{name}.** {situation(plan)} {escape(other_settings(plan, state.catalogue()))}",
             badge(plan.verdict),
             *(f"{forest} ({physics.split()[0]})".replace(" ", "\u00a0") for _, forest, physics in figures(plan)[:4]),
         ]

@@ -6,7 +6,14 @@ from fsocore.core.errors import FsoError
 from fsocore.ui.report import escape
 
 PAGES = {
-    "Plan": {"planner": "Planner", "availability": "Availability", "network": "Network", "underwater": "Underwater"},
+    "Plan": {
+        "planner": "Planner",
+        "availability": "Availability",
+        "compare": "Compare equipment",
+        "network": "Network",
+        "equipment": "Equipment catalogue",
+        "underwater": "Underwater",
+    },
     "Forecast": {"nowcast": "Fog nowcast", "air": "Air quality"},
     "Study the models": {"data": "Data", "training": "Training", "leaderboard": "Leaderboard", "explain": "Explain"},
 }
@@ -18,7 +25,7 @@ _STYLE = """<style>
 [data-testid="stMarkdownContainer"] table :is(th, td) { padding: 0.15rem 0.6rem; }
 [data-testid="stCaptionContainer"] { opacity: 0.8; }
 [data-testid="stMetric"] > div { padding: 0.5rem 0.9rem; }
-.st-key-link_row > div:not(:last-child) { min-width: 20rem; }
+.st-key-link_row > div:nth-child(-n + 2) { min-width: 13rem; }
 .st-key-figures > div { flex: 1 1 11rem; }
 .st-key-five_figures > div { flex: 1 1 9.5rem; min-width: 0; }
 .st-key-five_figures [data-testid="stMetricValue"] { font-size: clamp(1.2rem, 1.6vw, 1.9rem); }
@@ -28,7 +35,7 @@ _STYLE = """<style>
 @media (max-width: 1200px) {
   html { font-size: 13px !important; }
   [data-testid="stMainBlockContainer"] { padding-inline: 1.5rem; }
-  .st-key-link_row > div:not(:last-child) { min-width: 16rem; }
+  .st-key-link_row > div:nth-child(-n + 2) { min-width: 12rem; }
   .st-key-five_figures > div { flex-basis: 8rem; }
 }
 [data-stale="true"] { opacity: 1 !important; }

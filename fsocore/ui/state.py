@@ -12,6 +12,7 @@ from fsocore.core.errors import FsoError
 from fsocore.core.paths import APP_ROOT
 from fsocore.core.quantities import PLACE
 from fsocore.link.budget import Link
+from fsocore.link.catalogue import Catalogue, shipped, whole
 from fsocore.link.radio import RADIO_KEYS
 from fsocore.planning.whatif.planner import Plan, plan_scenario
 from fsocore.planning.whatif.scenario import Scenario, scenario_from_query
@@ -21,10 +22,12 @@ _MAX_PROBLEMS_SHOWN = 5
 _URL_SETTLES_S = 1.0
 _URL_IGNORED = "Part of this page's address was ignored, so the result below is not the one that was shared."
 PLANNER_PATH = ""
+_OF_A_SITE = ("site", "target_pct", "rate_gbps", "targets", "rain_peaks", *PLACE, *RADIO_KEYS)
 # The pages whose address holds the scenario, each with the keys of its own that go beside it.
 _OWN_KEYS: dict[str, tuple[str, ...]] = {
     PLANNER_PATH: (),
-    "availability": ("site", "target_pct", "rain_peaks", *PLACE, *RADIO_KEYS),
+    "availability": _OF_A_SITE,
+    "compare": (*_OF_A_SITE, "terminals", "radios"),
     **dict.fromkeys(["nowcast", "air", "leaderboard", "explain"], ("run",)),
 }
 
@@ -51,6 +54,14 @@ def read_url(page: str) -> None:
         session.scenario, problems = scenario_from_query({key: query[key] for key in query if key not in session.asked})
         session.problems = [_URL_IGNORED, *problems[:_MAX_PROBLEMS_SHOWN]] if problems else []
         session.problem_place, session.query = "page", query
+        if "site" in _OWN_KEYS[page]:
+            session.in_url = {}
+
+
+def in_url(group: str) -> dict[str, Any]:
+    """Settings of the pages at a site. They last between pages, and start afresh from an address that is read."""
+    values: dict[str, Any] = st.session_state.setdefault("in_url", {}).setdefault(group, {})
+    return values
 
 
 def take_from_url(key: str, use: Callable[[str], None]) -> None:
@@ -83,6 +94,19 @@ def plan() -> Plan:
 
 def link() -> Link:
     return scenario().link
+
+
+def own_equipment() -> Catalogue:
+    """What came with the session's network project."""
+    return project.catalogue if (project := st.session_state.get("project")) else Catalogue()
+
+
+def catalogue() -> Catalogue:
+    """For lists and labels, which do without the kept entries while their file is damaged."""
+    try:
+        return whole(own_equipment())
+    except FsoError:
+        return shipped() | own_equipment()
 
 
 def weather_source() -> str:

@@ -84,7 +84,7 @@ def test_a_radio_needs_a_place(run):
     with pytest.raises(FsoError, match="latitude and longitude"):
         site_availability(record_of(hours_of(0.01), 10), radio=Radio())
     assert "longitude is empty" in run("availability", "--site", "jfk", "--latitude", 40).stderr
-    assert "Allowed: 60 to 86 GHz" in run("availability", "--site", "jfk", "--radio-ghz", 5).stderr
+    assert "Allowed: 6 to 86 GHz" in run("availability", "--site", "jfk", "--radio-ghz", 5).stderr
 
 
 def test_the_shipped_rain_table_is_what_itur_gives():
@@ -95,7 +95,7 @@ def test_the_shipped_rain_table_is_what_itur_gives():
     for cell in ((41, 2), (-23, -46), (64, -148)):
         rates = np.array([models.itu837.rainfall_rate(*cell, pct).value for pct in (1, 0.1, 0.010001, 0.001)])
         rain = itu.RainClimate(rates[2], cell)
-        assert rain.time_above_pct(rates) == pytest.approx([1, 0.1, 0.01, 0.001], rel=0.02)
+        assert list(map(rain.time_above_pct, rates)) == pytest.approx([1, 0.1, 0.01, 0.001], rel=0.02)
 
 
 def test_heavy_rain_counts_wherever_the_place_is_known_and_is_asked_about_where_it_is_not():

@@ -106,7 +106,7 @@ def test_the_availability_page_has_the_same_radio(address, visit):
     page = visit(address + "/availability?length_km=1.5", 7)
     page.get_by_text("Backup radio").click()
     expect(alerts(page)).to_contain_text("MEETS. The 1.5 km link with its radio is up 99.995")
-    expect(page.get_by_role("cell", name="On the backup radio")).to_be_visible()
+    expect(page.get_by_role("cell", name="Mean throughput")).to_be_visible()
     expect(page).to_have_url(re.compile("radio_ghz=80"))
     expect(alerts(visit(page.url, 7))).to_contain_text("with its radio")
 

@@ -37,7 +37,7 @@ def test_a_command_gives_what_it_gave(run_json, command):
 
 
 def test_everything_opens_whole():
-    assert load_link("link.toml") == Link(length_km=0.6, power_dbm=17, window_loss_db=2)
+    assert load_link("link.toml") == Link(length_km=0.6, power_dbm=17, pointing_loss_db=1, window_loss_db=2)
     project = open_network("project.fsonet")
     assert (len(project.rows), project.radio.radio_ghz, project.target_pct) == (2, 80, 99.5)
     assert len(project.records["weather.csv"]) == len(open_site("Roof")) == 500

@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 from fsocore import FsoError, Link, preset_link
 from fsocore.link.budget import budget, range_km, snr_db
-from fsocore.link.equipment import PRESET, PRESET_LABELS, matching_preset
 from fsocore.physics.optics import PLANE, SPHERICAL, diffraction_limit_mrad, scintillation_index
 from tests.strategies import links, log_floats
 
@@ -69,14 +68,6 @@ def test_the_diffraction_limited_preset_is_the_papers_equation_6():
 def test_a_beam_cannot_beat_diffraction():
     limit = Link(divergence_mrad=diffraction_limit_mrad(1550, 2.5))
     assert budget(Link(divergence_mrad=0.001), 0).margin_db == budget(limit, 0).margin_db
-
-
-@pytest.mark.parametrize("name", PRESET.options)
-def test_presets_are_generic_buildable_and_keep_the_site(name):
-    link = preset_link(name, Link(length_km=0.7, window_loss_db=2))
-    assert "generic" in PRESET_LABELS[name]
-    assert link.divergence_mrad >= diffraction_limit_mrad(link.wavelength_nm, link.tx_aperture_cm)
-    assert (link.length_km, link.window_loss_db, matching_preset(link)) == (0.7, 2, name)
 
 
 def test_a_vendors_rating_is_reproduced():

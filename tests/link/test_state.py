@@ -11,10 +11,13 @@ from tests.notes import says
 SHORT = Link(length_km=0.03)
 OUTSIDE = {
     "absorption_band": {"wavelength_nm": 1380},
-    "overload": {"power_dbm": 50},
+    "overload": {"overload_dbm": -10},
     "needs_tracking": {"divergence_mrad": 0.2},
     "turbulence_past_range": {"cn2": 1e-11, "length_km": 0.35, "power_dbm": 22},
     "past_quantum_limit": {"sensitivity_dbm": -45, "bit_rate_gbps": 100},
+    "sway_past_tracker": {"tracking": True, "sway_mrad": 6, "divergence_mrad": 20, "power_dbm": 23},
+    "sway_not_judged": {"rated_range_km": 1, "rated_attenuation_db_km": 9, "rating_only": True, "mount": "mast"},
+    "past_vendors_length": {"longest_km": 0.02},
 }
 
 

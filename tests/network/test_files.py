@@ -142,7 +142,7 @@ def test_a_project_holds_its_weather_profiles_and_settings(empty_home):
 
 
 @pytest.mark.parametrize(
-    ("index", "words"), [('{"format_version": 3}', "newer version"), ('{"format_version": 1}', "damaged")]
+    ("index", "words"), [('{"format_version": 4}', "newer version"), ('{"format_version": 1}', "damaged")]
 )
 def test_a_project_that_cannot_be_opened(index, words):
     with zipfile.ZipFile(stream := io.BytesIO(), "w") as archive:

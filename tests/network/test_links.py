@@ -1,8 +1,6 @@
-from dataclasses import replace
-
 import pytest
 
-from fsocore import FsoError, Link, Radio, keep_site, open_site, preset_link, site_availability
+from fsocore import FsoError, Link, Radio, keep_site, open_site
 from fsocore.core.errors import NetworkError
 from fsocore.planning.network.links import route_between
 from fsocore.planning.network.project import example
@@ -103,7 +101,7 @@ def test_a_table_as_a_spreadsheet_saves_it():
     text += "007;40,7;-74;40,712;-73,99; JFK ;99,5;Ann\n"
     saved = planned(text).as_dict()
     assert saved["links"][0].pop("other_columns") == {"Owner": "Ann"} and clean["links"][0].pop("other_columns") == {}
-    assert saved["links"] == clean["links"] and "not used: 'Owner'" in saved["caveats"][0]
+    assert saved["links"] == clean["links"] and "not used: 'Owner'" in " ".join(saved["caveats"])
 
 
 def test_a_link_takes_the_users_nearest_record_and_never_an_example():
@@ -116,25 +114,6 @@ def test_a_link_takes_the_users_nearest_record_and_never_an_example():
     assert (near["record"], round(near["record_distance_km"])) == ("My ewr", 14)
     assert far["availability_pct"] is iraq["availability_pct"] is None
     assert "none within 100 km" in far["reason"]
-
-
-def test_each_fix_is_the_least_that_passes():
-    record = record_of(hours_of(1), [0.8, *[10] * 49] * 175 + [10] * 10)
-    record = replace(record, origin=replace(record.origin, latitude=33.3, longitude=44.4))
-    [link] = planned(f"name,{ENDS},preset\nA,33.3,44.4,33.32,44.4,short-850\n", records={"w": record}).links
-
-    def passes(terminal, relays=0):
-        own = terminal.changed(length_km=link.planned.link.length_km / (relays + 1), window_loss_db=3)
-        return site_availability(record, own, latitude=33.31, longitude=44.4).availability_pct >= 99.9
-
-    preset, radio, relays = link.fixes
-    assert (preset.value, radio.kind, link.fix) == ("tracked-long-haul", "radio", preset.words)
-    assert [passes(preset_link(name)) for name in ("paper", preset.value, "paper-diffraction-limited")] == [
-        False,
-        True,
-        True,
-    ]
-    assert [passes(preset_link("short-850"), relays.value - fewer) for fewer in (0, 1)] == [True, False]
 
 
 def test_the_examples_open_filled_and_rank_the_weakest_first():
@@ -176,7 +155,7 @@ def test_a_missing_file_is_not_taken_for_one_in_another_folder(run, tmp_path):
 
 def test_coordinates_with_compass_points_and_placeholders_for_sites():
     [link] = planned("name;lat1;lon1;lat2;lon2;a_site;target_pct\nA;40,7 N;74°W;40.71N;74 w;-;99,999\n").links
-    assert (link.planned.route.ends, link.planned.target_pct) == (((40.7, -74), (40.71, -74)), 99.999)
+    assert (link.planned.route.ends, link.target.target_pct) == (((40.7, -74), (40.71, -74)), 99.999)
     assert link.planned.sites[0] == "40.70000, -74.00000"
 
 

@@ -50,7 +50,7 @@ def test_a_growing_file_reuses_its_model_and_another_station_gets_its_own(run_js
     table[50:].to_csv(path, index=False)
     later = run_json("nowcast", "predict", path, "--lead-min", 60)
     assert later["model"] == first["model"] and later["valid_at"] > first["valid_at"]
-    assert later["observation_age_min"] == pytest.approx(20, abs=2) and len(later["caveats"]) == 1
+    assert later["observation_age_min"] == pytest.approx(20, abs=2) and len(later["caveats"]) == 2
     assert "min old" in run("nowcast", "predict", path).stdout
 
     # Nothing heavy is loaded to forecast.

@@ -43,7 +43,7 @@ QUANTITIES = {
     "range_km": lambda **weather: range_km(REFERENCE_LINK, attenuation_db_km(**weather)),
     "rytov_variance": lambda cn2: optics.rytov_variance(cn2, 1.5, 1550),
     "scintillation_index": lambda cn2: optics.scintillation_index(cn2, 1.5, 1550, 20, optics.PLANE),
-    "plane_wave_fade_db": lambda cn2: optics.fade_db(cn2, 1.5, 1550, 20, (optics.PLANE,)),
+    "plane_wave_fade_db": lambda cn2: optics.fade_db(cn2, 1.5, 1550, 20, waves=(optics.PLANE,)),
     "reserve_db": lambda cn2: budget(Link(cn2=cn2), 0).scintillation_db,
     "green_db_km": green_db_km,
     "dust_db_km_per_mg_m3": lambda wavelength_nm: particles.mie_db_km(1, wavelength_nm),

@@ -31,6 +31,7 @@ def test_it_opens_on_a_finished_example():
         ("10.4 km", "physics 10.4"),
         ("48.7 dB", "physics 48.7"),
         ("+17.7 dB", "physics +17.7"),
+        ("1M", "binoculars 109 m"),
     ]
     assert "not from field measurements" in page.caption[0].value
 

@@ -8,6 +8,7 @@ from hypothesis import given
 from fsocore import Link, Models, Weather, plan, weather_from_metar
 from fsocore.core.notes import Note
 from fsocore.link.budget import budget
+from fsocore.link.catalogue import shipped
 from fsocore.planning.whatif.planner import plan_scenario
 from fsocore.planning.whatif.scenario import Scenario, scenario_from_query
 from fsocore.planning.whatif.sweeps import SWEEPABLE, sweep_weather
@@ -161,7 +162,7 @@ def test_charts_are_valid_plotly_and_the_waterfall_adds_up(weather):
 
 def test_pins_that_differ_read_differently():
     changes = [{}, {"power_dbm": 25}, {"cn2": 1e-13}, {"humidity_pct": 90}, {"fog_model": "kruse"}]
-    assert len({other_settings(plan_scenario(Scenario().changed(**c))) for c in changes}) == len(changes)
+    assert len({other_settings(plan_scenario(Scenario().changed(**c)), shipped()) for c in changes}) == len(changes)
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from fsocore.jobs.job import Job, Manifest, Progress, Say
 from fsocore.jobs.machine import hardware, library_versions
 from fsocore.jobs.run import ScoredRun
 from fsocore.link.budget import Link
+from fsocore.link.safety import laser_safety
 from fsocore.operations.air.hourly import Hourly, particles_of
 from fsocore.operations.air.margins import Margins, margins_of, outlook_rows
 from fsocore.operations.air.reading import check_length, read_hourly
@@ -48,6 +49,7 @@ class AirOutlook(Result, dict[str, Any]):
             verdict=margins and margins.verdict,
             reason=margins and margins.reason,
             assessment=margins and margins.assessment.as_dict(),
+            safety=margins and laser_safety(margins.link)._asdict(),
             caveats=margins.caveats if margins else [],
         )
 

@@ -14,6 +14,7 @@ from fsocore.core.quantities import LEAD
 from fsocore.core.result import Result
 from fsocore.jobs.run import Run, find_run, new_run, own_runs, writing
 from fsocore.link.budget import Link
+from fsocore.link.safety import Safety, laser_safety
 from fsocore.link.state import LinkState, caveats_of
 from fsocore.operations.nowcast.forecaster import SHELF, TREND, about, forecaster_of, keep_forecaster
 from fsocore.operations.nowcast.scoring import limits_km
@@ -48,6 +49,7 @@ class Nowcast(Result):
     lead_min: int
     model: str
     notes: tuple[Note, ...]
+    safety: Safety
 
     @property
     def state(self) -> str:
@@ -64,7 +66,7 @@ class Nowcast(Result):
     def as_dict(self) -> dict[str, Any]:
         plain = {name: value for name, value in vars(self).items() if name != "notes"}
         words = {"state": self.state, "is_down_now": self.is_down_now, "caveats": self.caveats}
-        return plain | words | {"assessment": self.assessment.as_dict()}
+        return plain | words | {"assessment": self.assessment.as_dict(), "safety": self.safety._asdict()}
 
 
 def predict_nowcast(
@@ -143,6 +145,7 @@ def predict_nowcast(
         about["lead_min"],
         run.id,
         tuple(gravest_first([*caveats_of(assessment), *notes, *loss.conventions])),
+        laser_safety(judge.link),
     )
 
 

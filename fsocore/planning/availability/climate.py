@@ -28,7 +28,8 @@ from fsocore.weather.record import HOUR_S, Record
 
 _AMOUNTS = ("visibility_km", "rain_mm_h", "snow_mm_h", "dust_mg_m3", "causes")
 _AS_REPORTED = ("is_upper_bound", "convention", "surface_km")
-_MOST_EXACT, _RADIOS_KEPT = 50_000, 8
+_MOST_EXACT, _RADIOS_KEPT = 50_000, 12
+_PEAK_CELLS_KEPT, _MOST_CELLS = 100_000, 4_000_000
 
 WAVELENGTHS_NM = (850.0, 1550.0)
 _FLOOR_DOUBTED_UP_TO_KM = 1.0
@@ -51,9 +52,10 @@ class States:
     rows: Conditions
     of_row: NDArray[np.int32]
     _radios: dict[tuple[float, str], Floats] = field(default_factory=dict)
+    _peaks: dict[float, Floats] = field(default_factory=dict)
 
     def met_as(self, resolved: Resolved) -> "States":
-        return replace(self, resolved=resolved, _radios={})
+        return replace(self, resolved=resolved, _radios={}, _peaks={})
 
     @cached_property
     def wetness_pct(self) -> tuple[Floats, Floats]:
@@ -67,8 +69,14 @@ class States:
 
         They are put in the wettest reports, in place of the rain there, so that no rain counts twice.
         """
-        starts_pct, spans_pct = self.wetness_pct
-        return np.minimum(np.maximum((time_pct - starts_pct) / spans_pct, 0), 1)
+        if (found := self._peaks.get(time_pct)) is None:
+            starts_pct, spans_pct = self.wetness_pct
+            found = np.minimum(np.maximum((time_pct - starts_pct) / spans_pct, 0), 1)
+            # Every other reading of a link's weather asks for the same again.
+            if len(self._peaks) * len(found) > _PEAK_CELLS_KEPT:
+                self._peaks.clear()
+            self._peaks[time_pct] = found
+        return found
 
     def radio_db_km(self, radio: Radio) -> Floats:
         if (found := self._radios.get(band := (radio.radio_ghz, radio.radio_polarisation))) is None:
@@ -163,6 +171,10 @@ class Exceedance:
         levels_db_km, hours_from = self._in_order()
         return np.asarray(hours_from[levels_db_km.searchsorted(level_db_km, "right")])
 
+    def up_pct(self, down_hours: float) -> float:
+        # Sums in another order differ in their last digits.
+        return max(100 * (1 - down_hours / self.hours), 0.0) if down_hours < self.hours * (1 - 1e-12) else 0.0
+
     def availability_pct(self, level_db_km: Numbers) -> Floats:
         return 100 * (1 - self.hours_above(level_db_km) / self.hours)
 
@@ -246,6 +258,30 @@ class SiteLosses:
         """Each state's hours if every month and hour had been observed equally often."""
         return np.bincount(self.states.of_row, self.climate.balanced_row_hours).astype(float)
 
+    def weekly_and_yearly(self, shares: Floats) -> list[Floats]:
+        """How many hours these shares of the states come to in each week, and in each year."""
+        timeline = self.climate.timeline
+        if tables := self.climate.hours_by_period(self.states):
+            # Most states share the lowest value, so only the others need a pass.
+            least = shares.min()
+            above = np.flatnonzero(shares > least)
+            observed = timeline.observed_weekly, timeline.observed_yearly
+            return [
+                least * hours + (shares[above] - least) @ table[above]
+                for table, hours in zip(tables, observed, strict=True)
+            ]
+        row_h = shares.take(self.states.of_row) * timeline.row_hours
+        return [np.add.reduceat(row_h, firsts) for firsts in (timeline.weeks, timeline.year_rows)]
+
+    @cached_property
+    def doubted_hours(self) -> Floats:
+        """Each state's hours in which a defect of the record could hide fog."""
+        doubted = [defect.rows for defect in self.climate.defects if defect.rows is not None]
+        row_h = self.climate.timeline.row_hours * np.any(doubted, axis=0) if doubted else None
+        return (
+            np.zeros(len(self.states.hours)) if row_h is None else np.bincount(self.states.of_row, row_h).astype(float)
+        )
+
     @cached_property
     def doubts(self) -> list[Alternative]:
         return list(self._doubts())
@@ -309,6 +345,20 @@ class Climate:
         self.has_ceilings = bool(np.average(np.isnan(record.conditions.ceiling_m), weights=record.durations_s) < 0.5)
         self._states: dict[tuple[float | None, bool], tuple[States, Floats]] = {}
         self._losses: dict[Assumptions, SiteLosses] = {}
+        self._by_period: tuple[object, list[Floats]] = None, []
+
+    def hours_by_period(self, states: States) -> list[Floats]:
+        """Each state's hours in each week, and in each year. Empty if the states are too many for such tables."""
+        of_row, tables = self._by_period
+        if of_row is not states.of_row:
+            timeline, count, tables = self.timeline, len(states.hours), []
+            if len(timeline.weeks) * count <= _MOST_CELLS:
+                for firsts in (timeline.weeks, timeline.year_rows):
+                    period = np.repeat(np.arange(len(firsts)), np.diff(firsts, append=len(states.of_row)))
+                    cells = np.bincount(period * count + states.of_row, timeline.row_hours, len(firsts) * count)
+                    tables.append(cells.astype(float).reshape(-1, count).T.copy())
+            self._by_period = states.of_row, tables
+        return tables
 
     def losses(self, record: Record, assumed: Assumptions) -> SiteLosses:
         detail = assumed.highest_m, bool(assumed.model)

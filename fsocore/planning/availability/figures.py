@@ -12,6 +12,7 @@ from fsocore.core.numbers import YEAR_H
 from fsocore.link.budget import Link, bearable_db_km
 from fsocore.link.state import LinkState
 from fsocore.physics.attenuation import CAUSE_LABELS, GAS_DB_KM
+from fsocore.planning.availability.capacity import Capacity, capacity_of
 from fsocore.planning.availability.climate import Assumptions, Exceedance, SiteLosses, States, allowed_hours, climate_of
 from fsocore.planning.availability.downtime import (
     Downtime,
@@ -27,7 +28,7 @@ from fsocore.weather.record import Record
 
 NINES_PCT = (99.0, 99.9, 99.99)
 _LEAST_LISTED_SHARE = 0.02
-NO_BUDGET = "Too little power for any weather"
+NO_BUDGET, TOO_SLOW = "Too little power for any weather", "The equipment is too slow"
 
 _POINTS, _STATES_DRAWN = 160, 2_000_000
 
@@ -67,7 +68,7 @@ class Reading(NamedTuple):
 class Figures:
     """By the worse of the physics and the ML model, at 0 dB and over observed time, unless a name says otherwise.
 
-    With a backup radio, down means that light and radio are both down. Each figure is worked out when first asked for.
+    Down means that neither the light nor the radio carries the hop's rate. A figure is worked out when first needed.
     """
 
     record: Record
@@ -81,6 +82,11 @@ class Figures:
         return self.hop.link
 
     @property
+    def light(self) -> Link:
+        """The terminals at the hop's rate, or at their full rate if that is slower."""
+        return self.hop.light or self.link
+
+    @property
     def quality(self) -> Quality:
         return climate_of(self.record).quality
 
@@ -91,7 +97,7 @@ class Figures:
     @cached_property
     def state_hours(self) -> dict[str, float]:
         """How long the optical link is up, marginal and down by the reports alone, as the planner judges each."""
-        hours = np.bincount(LinkState.of(self.link, self.losses.path).severities(), self.states.hours, 4)
+        hours = np.bincount(LinkState.of(self.light, self.losses.path).severities(), self.states.hours, 4)
         verdicts = np.array(MOMENT.verdicts)
         return {verdict: float(hours[verdicts == verdict].sum()) for verdict in MOMENT.verdicts}
 
@@ -117,19 +123,13 @@ class Figures:
         return self.downtime.hours(self.limits)
 
     @cached_property
-    def light_outage_hours(self) -> float:
-        """Time on the backup radio, or down."""
-        return Downtime(replace(self.hop, radio=None), self.losses.expected).hours(self.limits)
-
-    @property
-    def radio_outage_hours(self) -> float:
-        return float((self.downtime.radio_shares(self.limits) * self.states.hours).sum())
+    def capacity(self) -> Capacity:
+        return capacity_of(self.hop, self.losses.expected)
 
     @cached_property
     def interval_hours(self) -> tuple[float, float]:
-        climate = climate_of(self.record)
-        row_down_h = self.shares.take(self.states.of_row) * climate.timeline.row_hours
-        return down_hours_interval(climate.timeline, row_down_h, self.quality.hold_min / 60)
+        weekly_h, yearly_h = self.losses.weekly_and_yearly(self.shares)
+        return down_hours_interval(climate_of(self.record).timeline, weekly_h, yearly_h, self.quality.hold_min / 60)
 
     @cached_property
     def _state_down_h(self) -> Floats:
@@ -150,15 +150,18 @@ class Figures:
     def ceiling_hours(self) -> float:
         at_ceiling = self.states.conditions.visibility_km >= 0.999 * self.quality.ceiling_km
         counts = at_ceiling & (self.losses.main_cause == 0) & self._is_past_budget & (self.bearable_db_km > GAS_DB_KM)
-        return float(self._state_down_h[counts].sum()) if not self.hop.radio else 0.0
+        return float(self._state_down_h[counts].sum()) if not self.hop.backup else 0.0
 
     @property
     def cause_hours(self) -> dict[str, float]:
-        if self.bearable_db_km <= GAS_DB_KM and not self.hop.radio:
-            return {NO_BUDGET: self.outage_hours}
-        without_peaks = self.downtime.shares(self.limits._replace(light_rain_pct=0, radio_rain_pct=0))
+        if self.bearable_db_km <= GAS_DB_KM and not self.hop.backup:
+            return {NO_BUDGET if self.hop.light else TOO_SLOW: self.outage_hours}
+        steady = self.limits._replace(multipath_pct=0)
+        without_peaks = self.downtime.shares(steady._replace(light_rain_pct=0, radio_rain_pct=0))
         causes = np.where(without_peaks > 0, self.losses.main_cause, CAUSE_LABELS.index("Rain"))
-        return dict(zip(CAUSE_LABELS, np.bincount(causes, self._state_down_h, len(CAUSE_LABELS)).tolist(), strict=True))
+        hours = np.bincount(causes, self.downtime.shares(steady) * self.states.hours, len(CAUSE_LABELS))
+        multipath = {"Multipath": self.outage_hours - float(hours.sum())} if self.limits.multipath_pct else {}
+        return dict(zip(CAUSE_LABELS, hours.tolist(), strict=True)) | multipath
 
     @cached_property
     def _in_time(self) -> tuple[Outages, Floats, list[Period]]:
@@ -194,7 +197,7 @@ class Figures:
         return self.quality.observed_hours
 
     def up_pct(self, down_hours: float) -> float:
-        return max(100 * (1 - down_hours / self.observed_hours), 0.0)
+        return self.losses.expected.up_pct(down_hours)
 
     def a_year(self, down_hours: float) -> float | None:
         """None if the record cannot stand for a year."""
@@ -261,18 +264,18 @@ class Figures:
     def hours_needed(self, target_pct: float) -> float:
         return hours_needed(target_pct, self.quality.hold_min / 60)
 
-    @property
-    def max_length_km(self) -> float:
-        return next(goal.max_length_km for goal in self.goals if goal.target_pct == self.target_pct)
-
     @cached_property
     def spread(self) -> list[Reading]:
-        return [
+        readings = [
             self._reading(
                 own.topic, own.label, own.exceedance, self.hop.at_wavelength(own.wavelength_nm), bool(own.doubt)
             )
-            for own in self.losses.alternatives
+            for own in (self.losses.alternatives if self.hop.light else ())
         ]
+        if self.hop.backup:
+            by_cell = replace(self.hop, by_rain_cell=True)
+            readings.append(self._reading("Radio", "Radio in a rain cell", self.losses.expected, by_cell, True))
+        return readings
 
     def _reading(self, topic: str, label: str, losses: Exceedance, hop: Hop, is_doubt: bool) -> Reading:
         downtime = Downtime(hop, losses)
@@ -317,8 +320,8 @@ def length_curve(figures: Figures) -> LengthCurve:
         return [hop.limits(rain_model, km) for km in length_km.tolist()]
 
     def up_pct(own: Exceedance) -> Floats:
-        if hop.rain is None:
-            return own.availability_pct(bearable_db_km(hop.link, length_km=length_km))
+        if hop.rain is None and hop.light:
+            return own.availability_pct(bearable_db_km(hop.light, length_km=length_km))
         return np.array([100 * (1 - Downtime(hop, own).hours(at) / own.hours) for at in limits(own.rain_model)])
 
     rivals = [own.exceedance for own in losses.doubts if own.is_of_weather]

@@ -1,10 +1,10 @@
 """A link's availability at a site, judged: the checks that it must pass, the verdict's reason, and its notes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -12,14 +12,19 @@ from fsocore.core import numbers
 from fsocore.core.assessment import PERIOD, Assessment, gravest_first
 from fsocore.core.errors import LinkError
 from fsocore.core.notes import Note, Severity, texts
-from fsocore.core.quantities import PLACE, RAIN_PEAKS, TARGET
+from fsocore.core.quantities import PLACE, RAIN_PEAKS, RATE, TARGET, TARGETS, rate_pairs
 from fsocore.core.result import Result
 from fsocore.link.budget import Link
+from fsocore.link.catalogue import Catalogue, whole
+from fsocore.link.equipment import Equipment
 from fsocore.link.itu import RainClimate, rain_climate
-from fsocore.link.radio import Radio
+from fsocore.link.pointing import Pointing, pointing_of
+from fsocore.link.radio import RAIN_CELL_KM, Radio
+from fsocore.link.safety import Safety, laser_safety
 from fsocore.link.state import link_notes
 from fsocore.physics.attenuation import BASELINE, Models
 from fsocore.physics.visibility import IN_CLOUD_KM, VISIBILITY_FLOOR_KM
+from fsocore.planning.availability.capacity import Faults, faults_of
 from fsocore.planning.availability.climate import Assumptions, climate_of
 from fsocore.planning.availability.downtime import LEVEL_PCT, Downtime, Hop
 from fsocore.planning.availability.figures import Figures, Reading
@@ -28,6 +33,9 @@ from fsocore.version import __version__
 from fsocore.weather.archives.read import Sources, read_record
 from fsocore.weather.record import Record
 
+USUAL_TARGET_PCT = 99.9
+_OF_THE_RECORD = ("not_a_year", "record_too_short", "model_output")
+_AT_INTERVAL_END = Note("at_interval_end", level_pct=LEVEL_PCT)
 # No change of terminal gains more than this.
 _FEASIBLE_DB = 40
 # The rate of the ITU's wettest rain zone, falling as it does on the Pacific coast of Colombia.
@@ -41,19 +49,122 @@ _WELL_COVERED_PCT = 99
 _MATTERS_FROM = 1.1
 
 
+class Target(NamedTuple):
+    """A rate of 0 is any rate."""
+
+    rate_gbps: float
+    target_pct: float
+
+    def __str__(self) -> str:
+        share = numbers.target(self.target_pct)
+        return f"{numbers.rate(self.rate_gbps)} for {share}" if self.rate_gbps else share
+
+
+def targets_text(targets: Sequence[Target]) -> str:
+    return TARGETS.check([(rate_gbps or "any", pct) for rate_gbps, pct in targets])
+
+
+def targets_from(target_pct: object = None, rate_gbps: object = None, several: object = None) -> tuple[Target, ...]:
+    """The `several`, and one more if a share or a rate is given beside them."""
+    found = [Target(*pair) for pair in rate_pairs(TARGETS.check(several))]
+    if target_pct is not None or rate_gbps is not None or not found:
+        rate = 0.0 if rate_gbps is None else RATE.check(rate_gbps)
+        found.append(Target(rate, USUAL_TARGET_PCT if target_pct is None else TARGET.check(target_pct)))
+    return tuple(dict.fromkeys(found))
+
+
+class Setting(NamedTuple):
+    """What a link keeps whatever its equipment. `rain` is None where its place is not known.
+
+    `wants_rain_peaks` is false only where the user has turned the heavy-rain statistics off. A radio always has them.
+    """
+
+    rain: RainClimate | None
+    wants_rain_peaks: bool
+    catalogue: Catalogue
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Availability(Result, Figures):
-    """`wants_rain_peaks` is false only where the user has turned the heavy-rain statistics off."""
+    """Its figures are those of the target that decides the verdict. `each` has a result for every target."""
 
-    wants_rain_peaks: bool
+    setting: Setting
+    each: "list[Availability]"
 
     @classmethod
-    def of(cls, record: Record, hop: Hop, target_pct: float, assumed: Assumptions, wants_rain_peaks: bool) -> Self:
-        return cls(record, hop, target_pct, assumed, climate_of(record).losses(record, assumed), wants_rain_peaks)
+    def of(
+        cls,
+        record: Record,
+        link: Link,
+        radio: Radio | None,
+        targets: Sequence[Target],
+        assumed: Assumptions,
+        setting: Setting,
+    ) -> Self:
+        each: list[Any] = []
+        losses, rain = (
+            climate_of(record).losses(record, assumed),
+            setting.rain if radio or setting.wants_rain_peaks else None,
+        )
+        for rate_gbps, pct in targets:
+            each.append(cls(record, Hop(link, radio, rain, rate_gbps), pct, assumed, losses, setting, each))
+        deciding: Self = max(each, key=lambda own: (own.assessment.severity, own.overspend)) if each[1:] else each[0]
+        return deciding
+
+    def with_equipment(self, link: Link, radio: Radio | None) -> Self:
+        """The same question about other equipment."""
+        assumed = self.assumed._replace(wavelength_nm=link.wavelength_nm)
+        return self.of(self.record, link, radio, self.targets, assumed, self.setting)
+
+    @property
+    def target(self) -> Target:
+        return Target(self.hop.rate_gbps, self.target_pct)
+
+    @property
+    def targets(self) -> list[Target]:
+        return [own.target for own in self.each]
+
+    @property
+    def overspend(self) -> float:
+        """Its downtime as a multiple of what its target allows."""
+        return (100 - self.availability_pct) / (100 - self.target_pct)
+
+    @cached_property
+    def is_sufficient(self) -> bool:
+        """Whether it passes every check that other equipment or a shorter link could help it pass."""
+        return not any(note.severity and not _is_of_record(own, note) for own in self.each for note in _findings(own))
+
+    @cached_property
+    def max_length_km(self) -> float:
+        """For all of the targets."""
+        return min(own.downtime.longest_km(own.target_pct) for own in self.each)
+
+    @cached_property
+    def equipment(self) -> Equipment:
+        return Equipment.found(self.setting.catalogue, self.link, self.hop.radio)
+
+    @property
+    def safety(self) -> Safety | None:
+        return laser_safety(self.link) if self.hop.has_terminals else None
+
+    @cached_property
+    def faults(self) -> Faults:
+        return faults_of(self.downtime)
+
+    @cached_property
+    def pointing_weather_pct(self) -> float:
+        """The pointing is for the worst weather that the target leaves the light to bear, or else for the median."""
+        return self.target_pct if self.losses.expected.level_for(self.target_pct) <= self.bearable_db_km else 50.0
+
+    @cached_property
+    def pointing(self) -> Pointing | None:
+        level_db_km = self.losses.expected.level_for(self.pointing_weather_pct)
+        return pointing_of(self.light, level_db_km) if self.hop.has_terminals else None
 
     @cached_property
     def assessment(self) -> Assessment:
-        return assess(self, self.wants_rain_peaks)
+        findings = {check: tuple(notes) for check, notes in _checks(self, self.setting.wants_rain_peaks)}
+        return Assessment(PERIOD, findings)
 
     @property
     def verdict(self) -> str:
@@ -61,26 +172,28 @@ class Availability(Result, Figures):
 
     @property
     def reason(self) -> str:
-        return explain(self, self.assessment)
+        return explain(self)
 
     @property
     def service_pct(self) -> dict[str, float]:
-        """The shares of the time on the light, on the radio and on neither."""
-        full_pct = self.up_pct(self.light_outage_hours)
-        return {
-            "full_rate_pct": full_pct,
-            "backup_pct": self.availability_pct - full_pct,
-            "down_pct": 100 - self.availability_pct,
-        }
+        """The shares of the time at the full rate, at a slower one, and with no service."""
+        full_pct, any_pct = self.capacity.full.availability_pct, self.capacity.by_rate[0].availability_pct
+        return {"full_rate_pct": full_pct, "backup_pct": any_pct - full_pct, "down_pct": 100 - any_pct}
 
     @property
     def radio_figures(self) -> dict[str, Any] | None:
-        if not (radio := self.hop.radio):
+        """At the hop's rate, or at the radio's fastest if that is slower."""
+        if not self.hop.radio:
             return None
-        return vars(radio) | {
-            "margin_db": float(radio.margin_db(self.link.length_km)),
-            "rain_outage_pct": self.limits.radio_rain_pct,
-            "availability_pct": self.up_pct(self.radio_outage_hours),
+        hop = self.hop.at(min(self.hop.rate_gbps, max(self.hop.radio.sensitivities_dbm)))
+        limits = hop.limits(self.assumed.models.rain_model)
+        assert hop.backup
+        return self.hop.radio.settings() | {
+            "rate_gbps": hop.backup.radio_rate_gbps,
+            "margin_db": hop.backup.margin_db(self.link.length_km),
+            "rain_outage_pct": limits.radio_rain_pct,
+            "multipath_outage_pct": limits.multipath_pct,
+            "availability_pct": self.up_pct(Downtime(hop, self.losses.expected).by_path(limits)[2]),
         }
 
     @cached_property
@@ -92,6 +205,15 @@ class Availability(Result, Figures):
     def caveats(self) -> tuple[str, ...]:
         return tuple(texts(self.notes))
 
+    @property
+    def target_figures(self) -> dict[str, Any]:
+        return {
+            "rate_gbps": self.hop.rate_gbps or None,
+            "target_pct": self.target_pct,
+            "availability_pct": self.availability_pct,
+            "verdict": self.verdict,
+        }
+
     def as_dict(self) -> dict[str, Any]:
         """Plain values, as `fsocore availability --json` prints them."""
         quality, outages = self.quality, self.outages
@@ -101,7 +223,14 @@ class Availability(Result, Figures):
             "reason": self.reason,
             "assessment": self.assessment.as_dict(),
             "target_pct": self.target_pct,
+            "rate_gbps": self.hop.rate_gbps or None,
             "availability_pct": self.availability_pct,
+            "targets": [own.target_figures for own in self.each],
+            **self.capacity.as_dict(),
+            "faults": self.faults._asdict(),
+            "equipment": self.equipment.as_dict(),
+            "safety": self.safety and self.safety._asdict(),
+            "pointing": (pointing := self.pointing) and pointing._asdict(),
             "availability_interval_pct": list(self.interval_pct),
             "outage_hours": self.outage_hours,
             "observed_hours": self.observed_hours,
@@ -133,7 +262,7 @@ class Availability(Result, Figures):
             "record": self.record.origin.as_dict()
             | {name: value for name, value in vars(quality).items() if isinstance(value, int | float | str)}
             | {"first": quality.first.isoformat(), "last": quality.last.isoformat()},
-            "link": self.link.settings(),
+            "link": self.link.as_dict(),
             "physics": vars(self.assumed.models)
             | {"visibility_kind": self.assumed.visibility_kind}
             | _main_figures(self.by_physics),
@@ -150,13 +279,16 @@ def site_availability(
     link: Link | None = None,
     models: Models = BASELINE,
     *,
-    target_pct: float = 99.9,
+    target_pct: float | None = None,
+    rate_gbps: float | None = None,
+    targets: str | Sequence[tuple[float, float]] | None = None,
     visibility_kind: str = "auto",
     model: str = "",
     radio: Radio | None = None,
     rain_peaks: bool = True,
     latitude: float | None = None,
     longitude: float | None = None,
+    catalogue: Catalogue | None = None,
     **answers: Any,
 ) -> Availability:
     """How much of the time a link is up in one station's weather.
@@ -165,24 +297,28 @@ def site_availability(
         weather: A record, or files as `read_record` takes them. Pass the same record to try many links quickly.
         link: The link. By default, `Link()`.
         models: The formula for each term of the loss.
-        target_pct: The share of the time that the link must be up, in %.
+        target_pct: The share of the time that the link must be up, in %. By default, 99.9.
+        rate_gbps: The least rate that counts as up, in Gbit/s. By default, any rate.
+        targets: Several pairs of a rate and a share, such as `[(10, 99), (1, 99.99)]`. All must be met.
         visibility_kind: The visibility convention: `auto`, `2pct`, `mor`, `asos` or `icao`.
         model: A stored model as RUN/NAME, such as `latest/best`, in place of the planner's forest.
         radio: A backup radio.
         rain_peaks: Whether heavy-rain statistics are counted. A radio always has them.
         latitude, longitude: The link's middle, in degrees north and east. By default, the station's.
+        catalogue: Further equipment, from `load_catalogue`, by which the result names and prices the link's own.
         answers: The answers that `read_record` takes.
 
     Returns:
         A result with `verdict` (`meets`, `marginal`, `unproven` or `fails`), `reason`, `assessment`,
-        `availability_pct`, `outage_hours`, `observed_hours`, `max_length_km` and `caveats`. `.as_dict()` is the
-        command's JSON.
+        `availability_pct`, `outage_hours`, `observed_hours`, `max_length_km`, `capacity`, `faults`, `safety` and
+        `caveats`. With several targets, those are for the one that decides the verdict, and `each` has them all.
+        `.as_dict()` is the command's JSON.
 
     References:
         ITU-R P.837 (heavy rain). docs/availability.md has the method.
     """
     judge = Judge(link or Link(), models, visibility_kind, model)
-    target_pct, rain_peaks, place = TARGET.check(target_pct), RAIN_PEAKS.check(rain_peaks), None
+    wanted, rain_peaks, place = targets_from(target_pct, rate_gbps, targets), RAIN_PEAKS.check(rain_peaks), None
     if latitude is not None or longitude is not None:
         place = PLACE["latitude"].check(latitude), PLACE["longitude"].check(longitude)
     if not isinstance(weather, Record):
@@ -192,19 +328,43 @@ def site_availability(
     place = place or weather.origin.place
     if radio and not place:
         raise LinkError("A radio's rain outage needs the link's latitude and longitude, which the record lacks.")
-    rain = rain_climate(*place) if place and (rain_peaks or radio) else None
-    return Availability.of(weather, Hop(judge.link, radio, rain), target_pct, Assumptions.of(judge), rain_peaks)
+    setting = Setting(rain_climate(*place) if place else None, rain_peaks, whole(catalogue))
+    return Availability.of(weather, judge.link, radio, wanted, Assumptions.of(judge), setting)
 
 
-def assess(figures: Figures, wants_rain_peaks: bool) -> Assessment:
+def _checks(figures: Figures, wants_rain_peaks: bool) -> Iterator[tuple[str, Iterable[Note]]]:
+    """Each check runs only when it is reached, so that a search can stop at the first that fails."""
     is_short = not figures.reaches_target(figures.outage_hours)
-    findings = {
-        "link": link_notes(figures.link),
-        "record": tuple(_record_notes(figures, is_short)),
-        "rain": (_rain_note(figures, wants_rain_peaks, is_short),),
-        "target": (Note("target_missed", target_pct=figures.target_pct),) if is_short else (),
-    }
-    return Assessment(PERIOD, findings if is_short else findings | {"alternatives": tuple(_doubts(figures))})
+    yield "target", (Note("target_missed", target_pct=figures.target_pct),) if is_short else ()
+    yield "record", _record_notes(figures, is_short)
+    yield "link", _link_notes(figures)
+    yield "rain", (_rain_note(figures, wants_rain_peaks, is_short),)
+    if not is_short:
+        yield "alternatives", _doubts(figures)
+
+
+def _findings(result: Availability) -> Iterable[Note]:
+    if "assessment" in vars(result):
+        return result.assessment.notes
+    return (note for _, notes in _checks(result, result.setting.wants_rain_peaks) for note in notes)
+
+
+def _is_of_record(figures: Figures, note: Note) -> bool:
+    """Whether only more or better weather could clear it."""
+    if note.values.get("reading") == _AT_INTERVAL_END:
+        return figures.observed_hours < figures.hours_needed(figures.target_pct)
+    return note.code in _OF_THE_RECORD
+
+
+def _link_notes(figures: Figures) -> tuple[Note, ...]:
+    hop = figures.hop
+    if not hop.has_terminals:
+        return ()
+    if not hop.radio:
+        return link_notes(hop.link)
+    at_slowest = Downtime(Hop(hop.link, None, hop.rain), figures.losses.expected)
+    limits = at_slowest.limits() if hop.rate_gbps else figures.limits
+    return (*link_notes(hop.link), *([] if at_slowest.reaches(50, limits) else [Note("light_mostly_down")]))
 
 
 def _record_notes(figures: Figures, is_short: bool) -> Iterator[Note]:
@@ -232,10 +392,7 @@ def _with_defects_as_fog(figures: Figures) -> tuple[float, float]:
     gap_h = sum(defect.gap_hours for defect in climate.defects)
     if not figures.hop.is_down_in(figures.limits, VISIBILITY_FLOOR_KM):
         return figures.outage_hours, figures.observed_hours + gap_h
-    hidden_h = gap_h
-    if doubted := [defect.rows for defect in climate.defects if defect.rows is not None]:
-        rows = np.any(doubted, axis=0)
-        hidden_h += float((1 - figures.shares[figures.states.of_row[rows]]) @ climate.timeline.row_hours[rows])
+    hidden_h = gap_h + float((1 - figures.shares) @ figures.losses.doubted_hours)
     return figures.outage_hours + hidden_h, figures.observed_hours + gap_h
 
 
@@ -253,11 +410,13 @@ def _rain_note(figures: Figures, is_wanted: bool, is_short: bool) -> Note:
 
 def _doubts(figures: Figures) -> list[Note]:
     """Each other reading under which the target is missed, the worst first."""
+    is_lit = figures.hop.light is not None
     hours = {
         Note("with_margin", db=figures.link.required_margin_db): figures.hours_short_of_margin,
         Note("with_equal_weights"): figures.balanced_hours,
-        **{own.doubt: figures.hours_by(own.exceedance) for own in figures.losses.doubts if own.doubt},
-        Note("at_interval_end", level_pct=LEVEL_PCT): figures.interval_hours[1],
+        **{own.doubt: figures.hours_by(own.exceedance) for own in figures.losses.doubts if own.doubt and is_lit},
+        _AT_INTERVAL_END: figures.interval_hours[1],
+        **dict(_radio_doubts(figures)),
     }
     return [
         Note("misses_by_alternative", reading=reading, pct=figures.up_pct(down_h))
@@ -266,34 +425,77 @@ def _doubts(figures: Figures) -> list[Note]:
     ]
 
 
-def explain(figures: Figures, assessment: Assessment, mend: str | None = None) -> str:
+def _radio_doubts(figures: Figures) -> Iterator[tuple[Note, float]]:
+    hop, limits, downtime = figures.hop, figures.limits, figures.downtime
+    if hop.backup:
+        by_cell = replace(hop, by_rain_cell=True).limits(downtime.losses.rain_model)
+        yield Note("by_rain_cell", km=RAIN_CELL_KM), downtime.hours(by_cell)
+    if limits.multipath_pct and hop.light:
+        # The still, damp nights that bring multipath also bring fog.
+        down_h = downtime.hours(limits._replace(multipath_pct=0)) + limits.multipath_pct / 100 * figures.observed_hours
+        yield Note("with_multipath_in_outages"), min(down_h, downtime.by_path(limits)[1])
+
+
+def explain(result: Availability, mend: str | None = None) -> str:
     """`mend` takes the place of the longest link and the extra margin, which take a search."""
-    target, yearly_h = numbers.target(figures.target_pct), figures.a_year(figures.outage_hours)
-    subject = f"The {figures.link.length_km:.3g} km link{' with its radio' if figures.hop.radio else ''}"
-    lead = f"{subject} is up {numbers.percent(figures.availability_pct)} of the "
-    lead += "time observed" if yearly_h is None else f"time, down {numbers.hours(yearly_h)} a year"
+    others = [
+        f"{own.target} ({numbers.percent(own.availability_pct)}, {own.verdict})"
+        for own in result.each
+        if own is not result
+    ]
+    beside = f"Its other target{'s are' if others[1:] else ' is'} {' and '.join(others)}." if others else ""
+    return " ".join(filter(None, [_verdict_words(result, mend), _rate_words(result), beside]))
+
+
+def _verdict_words(result: Availability, mend: str | None) -> str:
+    hop, assessment = result.hop, result.assessment
+    target, yearly_h = numbers.target(result.target_pct), result.a_year(result.outage_hours)
+    kind = "link" if not hop.radio else "link with its radio" if hop.has_terminals else "radio link"
+    subject = f"The {result.link.length_km:.3g} km {kind}"
+    if hop.rate_gbps > hop.rates_gbps[-1]:
+        fastest = f"{subject} never carries {numbers.rate(hop.rate_gbps)}: its full rate is"
+        return f"{fastest} {numbers.rate(hop.rates_gbps[-1])}. {mend or 'It needs faster equipment.'}"
+    rate_gbps = hop.rate_gbps or hop.rates_gbps[0]
+    lead = f"{subject} is up {numbers.percent(result.availability_pct)} of the time"
+    lead += f"{' observed' if yearly_h is None else ''} at {numbers.rate(rate_gbps)}"
+    lead += " or more" if rate_gbps < hop.rates_gbps[-1] else ""
+    lead += "" if yearly_h is None else f", down {numbers.hours(yearly_h)} a year"
     gravest = texts(note for note in assessment.notes if note.severity == assessment.severity)
     if assessment.severity == Severity.FAILING:
-        return f"{lead}, short of {target}. {_mend(figures) if mend is None else mend}"
+        return f"{lead}, short of {target}. {_mend(result) if mend is None else mend}"
     if assessment.severity == Severity.BLOCKING:
         return f"{lead}, but that does not show {target}. {' '.join(gravest[:2])}"
     if assessment.severity == Severity.DOUBT:
         return f"{lead}. That meets {target}, but not for certain. {gravest[0]}"
+    # Past the length of a rain cell, the radio's alternative is no test of its own model.
+    is_tested = not hop.backup or result.link.length_km <= RAIN_CELL_KM
+    models = "" if is_tested else " of the optical path"
+    held = f"{lead}. It meets {target} with {LEVEL_PCT}% confidence"
+    margin = f"with {result.link.required_margin_db:g} dB in hand"
     return (
-        f"{lead}. It meets {target} with {LEVEL_PCT}% confidence, with {figures.link.required_margin_db:g} dB in hand, "
-        f"and by every alternative model{' of the optical path' if figures.hop.radio else ''}."
+        f"{held}, {margin}, and by every alternative model{models}."
+        if is_tested or hop.light
+        else f"{held} and {margin}."
     )
 
 
-def _mend(figures: Figures) -> str:
-    goal = figures.goal(figures.target_pct)
-    if not goal.max_length_km:
+def _rate_words(result: Availability) -> str:
+    hop = result.hop
+    if (hop.rate_gbps or hop.rates_gbps[0]) >= hop.rates_gbps[-1]:
+        return ""
+    rate_gbps, pct, *_ = result.capacity.full
+    return f"It has its full rate of {numbers.rate(rate_gbps)} for {numbers.percent(pct)} of the time."
+
+
+def _mend(result: Availability) -> str:
+    if not (length_km := result.max_length_km):
         return "No length reaches it with this equipment."
-    or_margin = f", or {numbers.margin(goal.extra_margin_db)} margin" if goal.extra_margin_db <= _FEASIBLE_DB else ""
-    return f"That needs a link of at most {numbers.length(goal.max_length_km)}{or_margin}."
+    extra_db = max(own.downtime.extra_margin_db(own.target_pct) for own in result.each)
+    or_margin = f", or {numbers.margin(extra_db)} margin" if 0 < extra_db <= _FEASIBLE_DB else ""
+    return f"That needs a link of at most {numbers.length(length_km)}{or_margin}."
 
 
-def remarks(figures: Figures) -> Iterator[Note]:
+def remarks(figures: Availability) -> Iterator[Note]:
     origin, quality = figures.record.origin, figures.quality
     if not quality.shortfall and figures.balanced_hours > _MATTERS_FROM * figures.outage_hours:
         yield Note("record_unbalanced", hours=figures.a_year(figures.balanced_hours) or 0)
@@ -306,7 +508,11 @@ def remarks(figures: Figures) -> Iterator[Note]:
     if quality.coverage_pct < _WELL_COVERED_PCT:
         worst_pct = 100 * (figures.observed_hours - figures.outage_hours) / quality.period_hours
         yield Note("partly_unobserved", hours=quality.period_hours - quality.observed_hours, pct=worst_pct)
-    if figures.hop.radio and not 0.001 <= figures.limits.radio_rain_pct <= 1:
+    if figures.limits.multipath_pct:
+        yield Note("multipath_counted", pct=figures.limits.multipath_pct)
+    if figures.availability_pct >= figures.target_pct > figures.faults.with_weather_pct:
+        yield Note("faults_miss_target", pct=figures.faults.with_weather_pct)
+    if figures.hop.backup and not 0.001 <= figures.limits.radio_rain_pct <= 1:
         yield Note("radio_rain_extrapolated")
     yield from (Note("for_some_hours", hours=hours, note=note) for note, hours in figures.losses.note_hours.items())
     yield from figures.losses.path.conventions

@@ -10,9 +10,9 @@ import numpy as np
 
 from fsocore.core.errors import ColumnQuestionError, quote
 from fsocore.core.quantities import Quantity, squash
+from fsocore.link.catalogue import NO_RADIO
 from fsocore.physics.visibility import KM_PER_MILE
-from fsocore.planning.network.links import RULES
-from fsocore.planning.network.project import COLUMNS, NO_RADIO, RESULT_KEYS, TEXT_COLUMNS, tidy
+from fsocore.planning.network.project import COLUMNS, RESULT_KEYS, RULES, TEXT_COLUMNS, tidy
 from fsocore.tables.columns import read_numbers
 from fsocore.tables.importing import IGNORE, FileKind, Import
 from fsocore.tables.read import Table, text_of
@@ -47,7 +47,7 @@ _OTHER_UNITS: dict[str, list[tuple[str, str, float | None]]] = {
     "length_km": [("m", "m", 1e-3), ("mi", "miles", KM_PER_MILE), ("ft", "feet", M_PER_FOOT / 1000)],
     "power_dbm": [("mw", "mW", None)],
     "divergence_mrad": [("urad", "µrad", 1e-3)],
-    "bit_rate_gbps": [("mbps", "Mbit/s", 1e-3)],
+    **{key: [("mbps", "Mbit/s", 1e-3)] for key in ("bit_rate_gbps", "rate_gbps")},
     **{key: [("mm", "mm", 0.1)] for key in ("tx_aperture_cm", "rx_aperture_cm")},
     **{key: [("ft", "feet", M_PER_FOOT)] for key in _HEIGHTS},
 }
@@ -78,6 +78,8 @@ _WORDS = {
     "name": "link linkname linkid hop site sitename siteid node id label title",
     "weather": "weatherfile",
     "preset": "terminal",
+    "radio_preset": "radiomodel",
+    "rate": "targetrate requiredrate",
     "radio_polarisation": "radiopolarization",
     "latitude": _LATITUDE,
     "longitude": _LONGITUDE,

@@ -11,7 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from fsocore.core.errors import FsoError, NoSuchSiteError, TableError, quote
+from fsocore.core.quantities import RATE, TARGETS
 from fsocore.link.budget import Link
+from fsocore.link.catalogue import Catalogue, catalogue_from
 from fsocore.link.radio import Radio
 from fsocore.physics.attenuation import Models
 from fsocore.planning.network.links import missing
@@ -29,7 +31,7 @@ from fsocore.weather.archives.read import record_from
 from fsocore.weather.record import Record
 from fsocore.weather.storage import DAMAGE, record_bytes, stored_record
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _INDEX = "project.json"
 
 
@@ -83,8 +85,8 @@ def open_network(
         answers: The answers that `read_record` takes. `columns` also serves the tables of links and sites.
 
     Returns:
-        A frozen project. Change its `link`, `radio`, `target_pct`, `rain_peaks`, `models`, `model` or
-        `visibility_kind` with `dataclasses.replace`.
+        A frozen project. Change its `link`, `radio`, `target_pct`, `rate_gbps`, `targets`, `catalogue`, `rain_peaks`,
+        `models`, `model` or `visibility_kind` with `dataclasses.replace`.
 
     References:
         docs/network.md describes the tables.
@@ -128,8 +130,8 @@ def _existing(folder: Path, name: str) -> Path | None:
         return None
 
 
-def project_bytes(project: Project, used: dict[str, Record]) -> bytes:
-    """`used` adds the kept sites that its links take, so that it opens the same on another machine."""
+def project_bytes(project: Project, used: dict[str, Record], equipment: Catalogue) -> bytes:
+    """With the kept sites that are `used` and the user's `equipment`, so that it opens the same on another machine."""
     own = {name: record for name, record in project.records.items() if isinstance(record, Record)}
     records = own | {name: record for name, record in used.items() if not sites.is_built_in(record)}
     members = {record: f"weather/{place}.parquet" for place, record in enumerate(dict.fromkeys(records.values()))}
@@ -143,7 +145,10 @@ def project_bytes(project: Project, used: dict[str, Record]) -> bytes:
         "weather": {name: members[record] for name, record in records.items()},
         "profiles": {name: profile._asdict() for name, profile in project.profiles.items()},
         "link": project.link.settings(),
-        "radio": project.radio and vars(project.radio),
+        "radio": project.radio and project.radio.settings(),
+        "equipment": equipment.as_dict(),
+        "rate_gbps": project.rate_gbps,
+        "targets": project.targets,
         "models": vars(project.models),
         **{key: getattr(project, key) for key in ("target_pct", "rain_peaks", "visibility_kind", "skips_bad_rows")},
     }
@@ -165,7 +170,7 @@ def stored_project(data: bytes) -> Project | None:
     check_bytes(sum(member.file_size for member in archive.infolist()))
     try:
         index = json.loads(archive.read(_INDEX))
-        if index["format_version"] not in (1, FORMAT_VERSION):
+        if index["format_version"] not in range(1, FORMAT_VERSION + 1):
             raise TableError("It was saved by a newer version. Upgrade fsocore to open it.")
         return _project(index, archive)
     except TableError:
@@ -205,4 +210,7 @@ def _project(index: dict[str, Any], archive: zipfile.ZipFile) -> Project:
         Models(**index["models"]),
         kind,
         skips_bad_rows=bool(index.get("skips_bad_rows")),
+        rate_gbps=index.get("rate_gbps") and RATE.check(index["rate_gbps"]),
+        targets=TARGETS.check(index.get("targets")),
+        catalogue=catalogue_from(index.get("equipment", {})),
     )

@@ -12,11 +12,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fsocore.core.errors import FsoError, LinkError, NetworkError, NoSuchSiteError, quote
-from fsocore.core.quantities import LINK, LINK_RULES, PATH, TARGET, Rule, counted
+from fsocore.core.quantities import LINK, LINK_RULES, PRESET, RADIO_PRESET, RATE, TARGET, TARGETS, counted
 from fsocore.link.budget import Link
-from fsocore.link.equipment import PRESET, preset_link
-from fsocore.link.radio import RADIO_RULES, Radio, radio_from
-from fsocore.planning.network.project import NO_RADIO, Project, Row
+from fsocore.link.catalogue import NO_RADIO, Catalogue
+from fsocore.link.equipment import chosen_radio
+from fsocore.link.radio import Radio
+from fsocore.planning.availability.result import Target, targets_from
+from fsocore.planning.network.project import RULES, Project, Row
 from fsocore.terrain.sight import Profile, Sight, line_of_sight
 from fsocore.weather import sites
 from fsocore.weather.airports import distance_km, ellipsoid
@@ -31,8 +33,6 @@ Place = tuple[float, float]
 NEAR_KM = 100.0
 
 USUAL_FOV_DEG = 2.0
-_LISTED: tuple[Rule, ...] = (*LINK_RULES.values(), *PATH.values(), TARGET, PRESET, *RADIO_RULES)
-RULES = {rule.name: rule for rule in _LISTED}
 _ENDS = ("a_lat", "a_lon", "b_lat", "b_lon")
 _LENGTHS_AGREE_WITHIN = 0.05
 _LONGEST_NAME = 200
@@ -129,7 +129,7 @@ class PlannedLink:
     route: Route | None
     link: Link
     radio: Radio | None
-    target_pct: float
+    targets: tuple[Target, ...]
     record: Record | None
     sight: Sight | None
     fov_deg: float
@@ -153,7 +153,9 @@ def route_between(one: Place, other: Place) -> Route:
     return Route((one, other), (latitude, longitude), length_m / 1000, (out_deg % 360, back_deg % 360))
 
 
-def planned_links(project: Project, weather: WeatherChoice) -> tuple[list[PlannedLink], list[BadRow]]:
+def planned_links(
+    project: Project, weather: WeatherChoice, catalogue: Catalogue
+) -> tuple[list[PlannedLink], list[BadRow]]:
     """With the rows that are left out, if the project allows that."""
     links, bad = [], []
     first_row: dict[str, int] = {}
@@ -164,7 +166,7 @@ def planned_links(project: Project, weather: WeatherChoice) -> tuple[list[Planne
             faults.append("It has no name.")
         elif first_row.setdefault(name, row.number) != row.number:
             faults.append(f"Row {first_row[name]} has the same name.")
-        if link := _planned(row, project, weather, faults):
+        if link := _planned(row, project, weather, catalogue, faults):
             links.append(link)
         if faults:
             bad.append(BadRow(row, " ".join(faults)))
@@ -180,7 +182,9 @@ def planned_links(project: Project, weather: WeatherChoice) -> tuple[list[Planne
     return _with_sites(links), bad
 
 
-def _planned(row: Row, project: Project, weather: WeatherChoice, faults: list[str]) -> PlannedLink | None:
+def _planned(
+    row: Row, project: Project, weather: WeatherChoice, catalogue: Catalogue, faults: list[str]
+) -> PlannedLink | None:
     def attempt(action: Callable[..., Any], *arguments: Any) -> Any:
         try:
             return action(*arguments)
@@ -188,7 +192,8 @@ def _planned(row: Row, project: Project, weather: WeatherChoice, faults: list[st
             faults.append(str(error))
             return None
 
-    cells = {key: text for key, text in row.cells.items() if (key, text) != ("radio_ghz", NO_RADIO)}
+    declined = {key for key in ("radio_ghz", RADIO_PRESET.name) if row.cells.get(key) == NO_RADIO}
+    cells = {key: text for key, text in row.cells.items() if key not in declined}
     values = {key: attempt(RULES[key].check, text) for key, text in cells.items() if key in RULES}
     sites = cells.get("a_site", ""), cells.get("b_site", "")
     attempt(_check_names, cells.get("name", ""), *sites)
@@ -197,19 +202,30 @@ def _planned(row: Row, project: Project, weather: WeatherChoice, faults: list[st
         return None
     faults_before = len(faults)
     route = attempt(_route, values)
-    if len(faults) > faults_before or not (link := attempt(_link, values, route, project)):
+    if len(faults) > faults_before or not (link := attempt(_link, values, route, project, catalogue)):
         return None
     if route and "weather" not in cells:
         record = attempt(weather.nearest, route.middle)
-    has_radio = "radio_ghz" in values or (project.radio and "radio_ghz" not in row.cells)
-    radio, name = radio_from(values, project.radio) if has_radio else None, cells.get("name", "")
+    has_radio = values.keys() & {"radio_ghz", RADIO_PRESET.name} or (project.radio and not declined)
+    radio, name = attempt(chosen_radio, values, project.radio, catalogue) if has_radio else None, cells.get("name", "")
+    if values.get("radio_only") and not has_radio:
+        faults.append("It is radio_only, but has no radio. Give radio_preset or radio_ghz.")
     if radio and record and not route and not record.origin.place:
         faults.append("A radio needs coordinates for its rain, and neither the link nor its weather has any.")
     sight = attempt(_sight, values, link, project, name)
     if (height_m := _beam_height_m(values, sight, project.profiles.get(name), record)) is not None:
         link = attempt(partial(link.changed, height_m=max(height_m, values.get("height_m", 0))))
-    settings = values.get("target_pct", project.target_pct), record, sight, values.get("fov_deg", USUAL_FOV_DEG)
+    settings = _targets(values, project), record, sight, values.get("fov_deg", USUAL_FOV_DEG)
     return None if faults else PlannedLink(row, name, sites, route, link, radio, *settings)
+
+
+def _targets(values: dict[str, Any], project: Project) -> tuple[Target, ...]:
+    """A row that states any target has only its own."""
+    pct, rate_gbps, several = (values.get(rule.name) for rule in (TARGET, RATE, TARGETS))
+    if several:
+        return targets_from(pct, rate_gbps, several)
+    further = None if pct or rate_gbps else project.targets
+    return targets_from(pct or project.target_pct, rate_gbps or project.rate_gbps, further)
 
 
 def _check_names(name: str, a_site: str, b_site: str) -> None:
@@ -237,8 +253,8 @@ def _route(values: dict[str, Any]) -> Route | None:
     return route
 
 
-def _link(values: dict[str, Any], route: Route | None, project: Project) -> Link:
-    link = preset_link(values["preset"], project.link) if "preset" in values else project.link
+def _link(values: dict[str, Any], route: Route | None, project: Project, catalogue: Catalogue) -> Link:
+    link = catalogue.terminal(values[PRESET.name]).on(project.link) if PRESET.name in values else project.link
     own = {key: value for key, value in values.items() if key in LINK_RULES}
     return link.changed(**own | ({"length_km": route.length_km} if route else {}))
 

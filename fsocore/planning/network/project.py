@@ -2,31 +2,48 @@
 
 import csv
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from fsocore.core.errors import TableError
-from fsocore.core.quantities import LINK_RULES, PATH, counted
+from fsocore.core.quantities import (
+    LINK_RULES,
+    PATH,
+    PRESET,
+    RADIO_PRESET,
+    RATE,
+    TARGET,
+    TARGETS,
+    Quantity,
+    Rule,
+    counted,
+)
 from fsocore.link.budget import Link
-from fsocore.link.radio import RADIO_KEYS, Radio
+from fsocore.link.catalogue import NO_RADIO, Catalogue
+from fsocore.link.radio import RADIO_RULES, Radio
 from fsocore.physics.attenuation import BASELINE, Models
 from fsocore.terrain.sight import Profile
 from fsocore.weather.record import Record
 
+Value = TypeVar("Value")
+
 MAX_LINKS = 50_000
-NO_RADIO = "none"
-TEXT_COLUMNS = ("name", "a_site", "b_site", "weather", "preset", "radio_polarisation", "tracking")
-COLUMNS = tuple(
-    dict.fromkeys(
-        ["name", "a_site", "b_site", *PATH, "length_km", "weather", "preset", "target_pct", *RADIO_KEYS, *LINK_RULES]
-    )
+_LISTED: tuple[Rule, ...] = (
+    *(*PATH.values(), LINK_RULES["length_km"], PRESET, LINK_RULES["mount"], TARGET, RATE, RADIO_PRESET),
+    *(*RADIO_RULES, TARGETS, *LINK_RULES.values()),
 )
+RULES = {rule.name: rule for rule in _LISTED}
+_NAMES = ("name", "a_site", "b_site")
+COLUMNS = (*_NAMES, *[*RULES][: len(PATH) + 1], "weather", *[*RULES][len(PATH) + 1 :])
+TEXT_COLUMNS = tuple(key for key in COLUMNS if not isinstance(RULES.get(key), Quantity))
 
 # What an exported table adds, which is worked out afresh.
 RESULT_KEYS = [
     *("verdict", "meets_target", "availability_pct", "downtime_hours_a_year", "full_rate_pct", "backup_pct"),
-    *("down_pct", "fix", "record", "record_distance_km", "bearing_deg", "clearance_m", "sun_minutes_a_year", "reason"),
+    *("down_pct", "full_rate_gbps", "mean_gbps", "with_faults_pct", "equipment", "equipment_cost", "laser_class"),
+    *("nohd_m", "enohd_m", "fix", "record", "record_distance_km", "bearing_deg", "clearance_m"),
+    *("sun_minutes_a_year", "reason"),
 ]
 _MISSING = ("", "na", "n/a", "nan", "null", "none", "-", "–", "—", "?")
 # Degrees, then perhaps minutes and seconds, with a sign or a point of the compass at either end.
@@ -72,11 +89,12 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Project:
-    """`link`, `radio` and `target_pct` fill in what a row leaves empty.
+    """`link`, `radio`, `target_pct`, `rate_gbps` and the further `targets` fill in what a row leaves empty.
 
     `records` holds the weather that came with the project, or why it could not be read, by the name that rows use.
     `model` names a stored model. That belongs to one machine, so it is not saved with the project. If it
-    `skips_bad_rows`, a row that cannot be used is listed in the result, and does not stop the others.
+    `skips_bad_rows`, a row that cannot be used is listed in the result, and does not stop the others. `catalogue`
+    is the project's own equipment, which adds to what ships and what the user keeps.
     """
 
     name: str
@@ -92,6 +110,9 @@ class Project:
     notes: tuple[str, ...] = ()
     model: str = ""
     skips_bad_rows: bool = False
+    rate_gbps: float | None = None
+    targets: str = ""
+    catalogue: Catalogue = field(default_factory=Catalogue)
 
     def __repr__(self) -> str:
         return f"Project {self.name}: {counted(len(self.rows), 'link')}, with a target of {self.target_pct:g}%"
@@ -100,7 +121,7 @@ class Project:
 def tidy(column: str, cell: object) -> str:
     """Without the apostrophe that keeps a name from running as a formula in a spreadsheet."""
     text = "" if cell is None else _GUARDED.sub("", " ".join(str(cell).split()))
-    if column == "radio_ghz" and text.lower() in (NO_RADIO, "no", "off", "0"):
+    if column in ("radio_ghz", RADIO_PRESET.name) and text.lower() in (NO_RADIO, "no", "off", "0"):
         return NO_RADIO
     if column == "radio_polarisation":
         text = {"v": "vertical", "h": "horizontal"}.get(text.lower(), text)
@@ -127,6 +148,11 @@ def _degrees(text: str, points: str) -> str:
         return text
     degrees = sum(part / 60**place for place, part in enumerate(parts))
     return f"{-degrees if sign in ('-', '−', 'S', 'W') else degrees:.10g}"
+
+
+def without(cells: Mapping[str, Value], keys: Iterable[str]) -> dict[str, Value]:
+    dropped = set(keys)
+    return {key: value for key, value in cells.items() if key not in dropped}
 
 
 def check_count(count: int) -> None:

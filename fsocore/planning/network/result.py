@@ -10,19 +10,21 @@ import numpy as np
 from fsocore.core import numbers
 from fsocore.core.errors import quote
 from fsocore.core.notes import Note, texts
-from fsocore.core.quantities import TARGET, counted
+from fsocore.core.quantities import PRESET, RADIO_PRESET, counted
 from fsocore.core.result import Result
-from fsocore.link.equipment import PRESET, matching_preset
+from fsocore.link.budget import Link
+from fsocore.link.catalogue import Catalogue, kept, whole
+from fsocore.link.entries import hardware_of
+from fsocore.link.equipment import Equipment
 from fsocore.link.itu import RainClimate, rain_climate
-from fsocore.link.state import link_notes
 from fsocore.planning.availability.climate import Assumptions, climate_of
-from fsocore.planning.availability.downtime import Hop
-from fsocore.planning.availability.result import DEMONSTRATION, Availability
+from fsocore.planning.availability.result import DEMONSTRATION, Availability, Setting, targets_from
 from fsocore.planning.judge import Judge
 from fsocore.planning.network.connections import Connections, connect
 from fsocore.planning.network.link_result import VERDICTS, LinkResult
 from fsocore.planning.network.links import BadRow, Place, PlannedLink, WeatherChoice, apart_m, planned_links
 from fsocore.planning.network.project import Project
+from fsocore.planning.network.remedies import Remedy, cheapest_option, fitted, with_cells, with_remedy
 from fsocore.planning.network.sun import seasons
 from fsocore.version import __version__
 from fsocore.weather.record import Record
@@ -54,6 +56,29 @@ class NetworkResult(Result):
     def counts(self) -> dict[str, int]:
         found = Counter(link.verdict for link in self.links)
         return {verdict: found[verdict] for verdict in reversed(VERDICTS)}
+
+    @property
+    def cost(self) -> float | None:
+        """Of the equipment on all links. None unless each has a price."""
+        costs = [link.equipment.cost for link in self.links]
+        return None if None in costs else sum(cost or 0.0 for cost in costs)
+
+    @cached_property
+    def catalogue(self) -> Catalogue:
+        return whole(self.project.catalogue)
+
+    @property
+    def equipment(self) -> Catalogue:
+        """The project's own entries, and those that its links take from the user's."""
+        names = {row.cells.get(rule.name, "") for row in self.project.rows for rule in (PRESET, RADIO_PRESET)}
+        names |= {own.name for link in self.links for own in (link.equipment.terminal, link.equipment.radio) if own}
+        used = {name.partition("/")[0].strip().lower() for name in names}
+        return kept().where(lambda _, entry: entry.name in used) | self.project.catalogue
+
+    def fixed(self, link: LinkResult, fix: Remedy) -> Project:
+        """The project with one of a link's fixes applied."""
+        weather = next((name for name, own in self.records.items() if own is link.planned.record), "")
+        return with_remedy(self.project, link.planned, fix, link.planned.row.cells.get("weather", weather))
 
     @property
     def is_demonstration(self) -> bool:
@@ -97,9 +122,8 @@ class NetworkResult(Result):
         ]
         origins = [record.origin for record in dict.fromkeys(self.records.values())]
         unused = [name for name, own in self.project.records.items() if own not in self.records.values()]
-        if (
-            any("preset" in link.row.cells for link in planned)
-            and matching_preset(self.project.link) != PRESET.options[0]
+        if any(PRESET.name in link.row.cells for link in planned) and hardware_of(self.project.link) != hardware_of(
+            Link()
         ):
             said.append("Rows that name a preset keep its terminals, whatever the link settings for the whole network.")
         for names, words in (
@@ -140,7 +164,7 @@ class NetworkResult(Result):
         """Each note on a link's settings, with the links that it applies to."""
         names_of: dict[Note, list[str]] = {}
         for link in self.weakest_first:
-            for note in link.weather.assessment.of_checks("link") if link.weather else link_notes(link.planned.link):
+            for note in link.link_notes:
                 names_of.setdefault(note, []).append(link.name)
         said = []
         for note in sorted(names_of, key=lambda note: -note.severity)[:_NOTES_LISTED]:
@@ -154,6 +178,7 @@ class NetworkResult(Result):
             "name": self.project.name,
             "summary": self.summary,
             "counts": self.counts,
+            "equipment_cost": self.cost,
             "links": [self._link_dict(link) for link in self.links],
             "left_out": [{"row": own.row.number, "name": own.name, "reason": own.reason} for own in self.left_out],
             "weakest_first": [link.name for link in self.weakest_first],
@@ -172,7 +197,11 @@ class NetworkResult(Result):
             "assessment": link.weather and link.weather.assessment.as_dict(),
             "state_hours": link.weather and link.weather.state_hours,
             "caveats": link.caveats,
-            "fixes": [fix._asdict() for fix in link.fixes],
+            "targets": link.weather and [own.target_figures for own in link.weather.each],
+            "by_rate": link.weather and link.weather.capacity.as_dict()["by_rate"],
+            "faults": link.weather and link.weather.faults._asdict(),
+            "safety": link.safety and link.safety._asdict(),
+            "fixes": [fix.as_dict() for fix in link.fixes],
             "radio": link.weather and link.weather.radio_figures,
             "gain_pct": self.connections.gains_pct.get(link.name),
             "sun": [
@@ -202,27 +231,52 @@ def plan_network(project: Project, from_site: str | None = None) -> NetworkResul
     References:
         docs/network.md has the method.
     """
-    TARGET.check(project.target_pct)
+    links, weather, left_out = _judged(project)
+    return NetworkResult(project, links, connect(links, from_site), weather.opened, left_out)
+
+
+def choose_equipment(project: Project) -> Project:
+    """Give each link of a network the cheapest equipment of the catalogue that meets its targets.
+
+    Args:
+        project: What `open_network` gives.
+
+    Returns:
+        The project with those choices, for `plan_network`. A link for which nothing with a price passes stays as it is.
+
+    References:
+        docs/equipment.md has the method.
+    """
+    changed = {}
+    for link in _judged(project)[0]:
+        if link.weather and not link.is_blocked and (option := cheapest_option(link.weather, link.planned.sight)):
+            changed[link.planned.row.number] = fitted(link.planned.row.cells, option)
+    return with_cells(project, changed)
+
+
+def _judged(project: Project) -> tuple[list[LinkResult], WeatherChoice, list[BadRow]]:
+    targets_from(project.target_pct, project.rate_gbps, project.targets)
     judge, weather = Judge(project.link, project.models, project.visibility_kind, project.model), WeatherChoice(project)
-    planned, left_out = planned_links(project, weather)
+    planned, left_out = planned_links(project, weather, catalogue := whole(project.catalogue))
     shared, offset_db = Assumptions.of(judge), judge.link.measured_offset_db
     highest_m = max((own.link.height_m for own in planned if own.link.height_m is not None), default=None)
     links = []
     for own in planned:
-        figures, rain = None, _rain(own, project.rain_peaks)
+        figures = None
         if own.record:
             link = replace(own.link, measured_offset_db=offset_db) if offset_db else own.link
             assumed = shared._replace(wavelength_nm=link.wavelength_nm, height_m=link.height_m, highest_m=highest_m)
-            hop = Hop(link, own.radio, rain)
-            figures = Availability.of(own.record, hop, own.target_pct, assumed, project.rain_peaks)
-        links.append(LinkResult(own, figures, rain))
-    return NetworkResult(project, links, connect(links, from_site), weather.opened, left_out)
+            setting = Setting(_rain(own, own.record), project.rain_peaks, catalogue)
+            figures = Availability.of(own.record, link, own.radio, own.targets, assumed, setting)
+        equipment = figures.equipment if figures else Equipment.found(catalogue, own.link, own.radio)
+        links.append(LinkResult(own, figures, equipment))
+    return links, weather, left_out
 
 
-def _rain(link: PlannedLink, rain_peaks: bool) -> RainClimate | None:
+def _rain(link: PlannedLink, record: Record) -> RainClimate | None:
     """At the link's middle, or else at its station."""
-    place = link.record and (link.route.middle if link.route else link.record.origin.place)
-    return rain_climate(*place) if place and (rain_peaks or link.radio) else None
+    place = link.route.middle if link.route else record.origin.place
+    return rain_climate(*place) if place else None
 
 
 def _scattered_sites(links: list[PlannedLink]) -> list[str]:

@@ -2,12 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from fsocore.core.errors import ColumnQuestionError, TableError, quote, quote_first
+from fsocore.core.errors import ColumnQuestionError, FsoError, TableError, quote, quote_first
 from fsocore.core.notes import texts
+from fsocore.core.quantities import PRESET
+from fsocore.link.budget import TERMINAL_KEYS
+from fsocore.link.catalogue import shipped
 from fsocore.planning.network.columns import (
     NETWORK_FILE,
     find_columns,
@@ -17,16 +20,20 @@ from fsocore.planning.network.columns import (
     is_of_a_site,
     read_rows,
 )
-from fsocore.planning.network.project import Row, check_count, tidy
+from fsocore.planning.network.project import Row, check_count, tidy, without
 from fsocore.tables.importing import IGNORE, Answers
 from fsocore.tables.read import Table, read_table
 from fsocore.tables.unpack import WORKBOOKS
 
-_EXPORTED = "This file is an export. Only a .fsonet project keeps profiles, loss models and unnamed weather."
+_EXPORTED = (
+    "This file is an export. Only a .fsonet project keeps profiles, loss models, unnamed weather and your own "
+    "equipment."
+)
 _TOO_MANY_CELLS = "it has more cells than the header"
 _AT_AN_END = {"latitude": "lat", "longitude": "lon", "height_m": "height_m", "altitude_m": "altitude_m"}
 _POSITION = re.compile(r"\(?(.+?[NS]|[NS].+?(?= ?[EW])|[^;]+(?=;)|.+?(?=, )|[^, ]+)[;, ]*(.+?)\)?")
 _LISTED = 12
+_SPELT_IN_FULL = {"power_dbm", "divergence_mrad", "rx_aperture_cm", "sensitivity_dbm", "pointing_loss_db"}
 
 
 class HalfANetworkError(TableError):
@@ -81,6 +88,8 @@ class Contents:
         rows = [
             Row(line, cells, _TOO_MANY_CELLS if is_long else "", others) for line, is_long, (cells, others) in places
         ]
+        if is_export(step.rows):
+            rows = [row._replace(cells=_left_to_its_preset(row.cells)) for row in rows]
         if not (shapes or columns.holds_sites or "name" in keys or "a_site" in keys):
             rows = [row._replace(cells={"name": f"Link {number}", **row.cells}) for number, row in enumerate(rows, 1)]
         return rows, columns.holds_sites
@@ -114,6 +123,17 @@ class Contents:
                 "sites",
             )
         return list(_named(_at_its_sites(row, sites) if sites else row for row in links))
+
+
+def _left_to_its_preset(cells: Mapping[str, str]) -> Mapping[str, str]:
+    """An export may spell a terminal out in full. Those cells would cancel another preset typed beside them."""
+    spelt = {key: text for key, text in cells.items() if key in TERMINAL_KEYS}
+    with suppress(FsoError):
+        if PRESET.name in cells and spelt.keys() >= _SPELT_IN_FULL:
+            for terminal in (own for own in shipped().terminals.values() if not own.hardware.rating_only):
+                if terminal.hardware.changed(**spelt).as_dict() == terminal.hardware.as_dict():
+                    return without(cells, spelt)
+    return cells
 
 
 def _tables(name: str, data: bytes, answers: Answers) -> Iterator[Table]:

@@ -13,6 +13,7 @@ from fsocore.core.errors import TableError, quote
 from fsocore.core.notes import Note, texts
 from fsocore.core.result import Result
 from fsocore.link.budget import Link
+from fsocore.link.safety import Safety, laser_safety
 from fsocore.link.state import LinkState, PathLoss, link_barriers, link_notes
 from fsocore.physics.attenuation import BASELINE, Models
 from fsocore.planning.judge import Judge
@@ -34,6 +35,7 @@ class Predictions(Result):
     notes: dict[str, int]
     columns: dict[str, str]
     file_notes: list[Note]
+    safety: Safety
 
     @property
     def caveats(self) -> list[str]:
@@ -52,6 +54,7 @@ class Predictions(Result):
             "columns": self.columns,
             "median_difference_pct": float(difference_pct.median()),
             "p95_difference_pct": float(difference_pct.quantile(0.95)),
+            "safety": self.safety._asdict(),
             "caveats": self.caveats,
         }
 
@@ -116,6 +119,7 @@ def predict(
         _by_text(rows.notes.counts()),
         {name: column.header for name, column in rows.columns.items()},
         gravest_first(file_notes),
+        laser_safety(judge.link),
     )
 
 

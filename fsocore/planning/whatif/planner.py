@@ -9,10 +9,12 @@ import numpy as np
 
 from fsocore.core.assessment import Assessment
 from fsocore.core.notes import Note, texts
-from fsocore.core.numbers import loss
+from fsocore.core.numbers import loss, rate
 from fsocore.core.quantities import WEATHER, significant
 from fsocore.core.result import Result
 from fsocore.link.budget import Budget, Link, budget, range_km, snr_db
+from fsocore.link.pointing import Pointing, pointing_of
+from fsocore.link.safety import Safety, laser_safety
 from fsocore.link.state import IF_DUST, LinkState, PathLoss, caveats_of
 from fsocore.physics.attenuation import BASELINE, GAS_DB_KM, Models
 from fsocore.physics.optics import bit_error_rate, paper_snr_db
@@ -64,7 +66,36 @@ class Plan(Result):
 
     @property
     def reason(self) -> str:
-        return reason(self.scenario.weather, self.state, self.assessment, self.causes_db_km)
+        return reason(self.scenario.weather, self.state, self.assessment, self.causes_db_km) + self._fallback_words
+
+    @cached_property
+    def margins_db(self) -> dict[float, float]:
+        """By rate, from the full rate down. The verdict is for the full rate."""
+        margin_db, link = float(self.state.margin_db()[0]), self.link
+        return {gbps: margin_db + link.threshold_dbm - dbm for gbps, dbm in link.sensitivities_dbm.items()}
+
+    @property
+    def rate_gbps(self) -> float:
+        """The fastest that closes."""
+        return next((gbps for gbps, margin_db in self.margins_db.items() if margin_db >= 0), 0.0)
+
+    @property
+    def _fallback_words(self) -> str:
+        full = rate(self.link.bit_rate_gbps)
+        if len(self.margins_db) == 1 or self.verdict != "down":
+            return ""
+        if not self.rate_gbps:
+            return f" That is at {full}, and no slower rate closes either."
+        slower = f"{rate(self.rate_gbps)}, with {loss(self.margins_db[self.rate_gbps])} of margin"
+        return f" That is at {full}. It falls back to {slower}."
+
+    @property
+    def safety(self) -> Safety:
+        return laser_safety(self.link)
+
+    @cached_property
+    def pointing(self) -> Pointing | None:
+        return pointing_of(self.link, float(self.state.expected_db_km[0]))
 
     @cached_property
     def model(self) -> Outcome:
@@ -127,6 +158,10 @@ class Plan(Result):
             "assessment": self.assessment.as_dict(),
             "judged": asdict(self.judged) | {"by": "physics" if self.judged is self.physics else "model"},
             "expected_level_dbm": self.expected_level_dbm,
+            "rate_gbps": self.rate_gbps,
+            "by_rate": [{"rate_gbps": gbps, "margin_db": db} for gbps, db in self.margins_db.items()],
+            "safety": self.safety._asdict(),
+            "pointing": self.pointing and self.pointing._asdict(),
             "model": asdict(self.model)
             | {"interval_db_km": list(self.interval_db_km), "name": self.scenario.model or "planner"},
             "physics": asdict(self.physics) | vars(self.scenario.models),
@@ -140,7 +175,7 @@ class Plan(Result):
             "weather": vars(self.scenario.weather)
             | {name: value for name, value in used.items() if name != "visibility_km" and not np.isnan(value)}
             | {"used_visibility_km": used["visibility_km"]},
-            "link": link.settings(),
+            "link": link.as_dict(),
         }
 
 
@@ -156,8 +191,8 @@ def plan(weather: Weather, link: Link | None = None, models: Models = BASELINE, 
     Returns:
         A result with `verdict` (`up`, `marginal` or `down`), `reason`, `assessment` and `caveats`. Its `model`,
         `physics` and `judged` each have `attenuation_db_km`, `margin_db`, `range_km` and `snr_db`. It also has
-        `expected_level_dbm`, `interval_db_km`, `budget`, `causes_db_km`, `fixes` and `headroom`. `.as_dict()` is the
-        command's JSON.
+        `expected_level_dbm`, `interval_db_km`, `budget`, `causes_db_km`, `fixes`, `headroom`, `safety`, `pointing`,
+        and `margins_db` by rate. `.as_dict()` is the command's JSON.
 
     References:
         Kim et al. 2001 (fog), ITU-R P.1814 (rain and snow), and Andrews and Phillips 2005 (scintillation).

@@ -16,7 +16,7 @@ from fsocore.physics.attenuation import BASELINE, Models
 from fsocore.planning.judge import Judge, pinned
 from fsocore.weather.observation import CLEARED_BY_A_CHANGE, SCENARIOS, Weather
 
-_MAX_QUERY_KEYS = 60
+_MAX_QUERY_KEYS = 80
 
 
 @dataclass(frozen=True)
@@ -71,11 +71,13 @@ class Scenario:
 def scenario_from_query(query: Mapping[str, str]) -> tuple[Scenario, list[str]]:
     """The inverse of `Scenario.query`, from the keys that are valid, and a message for each of the others."""
     rating = {name: query[name] for name in RATING_KEYS if name in query}
-    last = {name: query[name] for name in CLEARED_BY_A_CHANGE if name in query}
+    # A new mount or weather would clear these.
+    last = {name: query[name] for name in ("sway_mrad", "pointing_loss_db") if name in query}
+    last |= {name: query[name] for name in CLEARED_BY_A_CHANGE if name in query}
     singles = [{name: value} for name, value in query.items() if name not in rating | last]
     scenario, problems = Scenario(), []
     # A rating depends on the other link settings.
-    for values in [*singles[:_MAX_QUERY_KEYS], rating, *({name: value} for name, value in last.items())]:
+    for values in [*singles[:_MAX_QUERY_KEYS], *({name: value} for name, value in last.items()), rating]:
         try:
             scenario = scenario.changed(**values)
         except FsoError as error:

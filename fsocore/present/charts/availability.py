@@ -24,7 +24,7 @@ def result_charts(result: Availability) -> list[Chart]:
     return [chart(result) for chart in charts]
 
 
-def _least_pct(result: Availability) -> float:
+def least_down_pct(result: Availability) -> float:
     """The foot of the log axes: below the target's allowance, and below a single report's share of the time."""
     one_report_pct = 100 * result.quality.hold_min / 60 / result.observed_hours
     return float(10 ** np.floor(np.log10(min(max(one_report_pct, 0.002), (100 - result.target_pct) / 2))))
@@ -34,10 +34,21 @@ def _decades(least_pct: float) -> list[float]:
     return [10.0**power for power in range(round(np.log10(least_pct)), 3)]
 
 
+def availability_axis(least_pct: float) -> dict[str, Any]:
+    """For the share of time down. It is logarithmic, so that each further nine takes the same room."""
+    ticks = _decades(least_pct)
+    return axis(
+        "Availability (%)",
+        type="log",
+        range=[2.1, float(np.log10(least_pct)) - 0.15],
+        tickvals=ticks,
+        ticktext=[("≥ " if tick == ticks[0] else "") + f"{100 - tick:.10g}" for tick in ticks],
+    )
+
+
 def length_chart(result: Availability) -> Chart:
-    """Drawn as the share of time down on a log axis, so that each further nine takes the same room."""
-    curve, least_pct = length_curve(result), _least_pct(result)
-    x, ticks = curve.length_km, _decades(least_pct)
+    curve, least_pct = length_curve(result), least_down_pct(result)
+    x = curve.length_km
 
     def down(up_pct: Floats | float) -> Floats:
         return np.asarray(np.maximum(100 - up_pct, least_pct))
@@ -50,7 +61,7 @@ def length_chart(result: Availability) -> Chart:
         style.band("Alternative models", x, down(curve.lowest), down(curve.highest), style.RIVALS_BAND),
         model | hover(curve.model),
         physics | hover(curve.physics),
-        style.level(f"Target {numbers.target(result.target_pct)}", x[[0, -1]], [100 - result.target_pct] * 2),
+        style.level(f"Target {result.target}", x[[0, -1]], [100 - result.target_pct] * 2),
         style.points("This link", [result.link.length_km], [down(result.availability_pct)], style.PHYSICS)
         | {"marker": {"size": 12, "color": style.PHYSICS}, "hoverinfo": "skip"},
     ]
@@ -61,18 +72,12 @@ def length_chart(result: Availability) -> Chart:
         hovermode="x unified",
         margin=style.MARGIN | {"l": 84},
         xaxis=axis("Link length (km)", hoverformat=".3~r", **style.log_axis()),
-        yaxis=axis(
-            "Availability (%)",
-            type="log",
-            range=[2.1, float(np.log10(least_pct)) - 0.15],
-            tickvals=ticks,
-            ticktext=[("≥ " if tick == ticks[0] else "") + f"{100 - tick:.10g}" for tick in ticks],
-        ),
+        yaxis=availability_axis(least_pct),
     )
 
 
 def exceedance_chart(result: Availability) -> Chart:
-    curve, least_pct = exceedance_curve(result), _least_pct(result)
+    curve, least_pct = exceedance_curve(result), least_down_pct(result)
     x, ticks = curve.attenuation_db_km, _decades(least_pct)
     model, physics = (np.where(pct > 0, pct, least_pct / 100) for pct in (curve.model, curve.physics))
     traces = style.model_and_physics(result.model_word, x, model, physics)
