@@ -21,6 +21,8 @@ from fsocore.underwater.transport import (
     step,
 )
 
+# numba-cuda 0.30 compiles nothing without this old name, which NumPy 2.5 has dropped.
+vars(np).setdefault("row_stack", np.vstack)
 # A small run leaves most of a GPU idle, which needs no warning.
 cuda.config.CUDA_LOW_OCCUPANCY_WARNINGS = False
 

@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from importlib import import_module, reload
 from types import SimpleNamespace
 
 import pytest
@@ -28,9 +29,11 @@ def test_the_cuda_kernels_give_the_cpus_result_in_the_simulator():
 
 @pytest.mark.skipif(sys.platform != "linux", reason="numba-cuda is installed on Linux only")
 def test_the_cuda_kernels_compile_to_ptx(monkeypatch):
+    # As in NumPy 2.5, whichever version is installed.
+    monkeypatch.delattr("numpy.row_stack", raising=False)
     from numba import cuda
 
-    from fsocore.underwater import on_cuda
+    on_cuda = reload(import_module("fsocore.underwater.on_cuda"))
 
     # numba-cuda asks the driver which GPU to compile a called function for.
     monkeypatch.setattr("numba.cuda.dispatcher.get_current_device", lambda: SimpleNamespace(compute_capability=(9, 0)))
