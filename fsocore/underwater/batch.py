@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fsocore.core.arrays import Floats
+from fsocore.core.errors import UnderwaterError, quote
 from fsocore.underwater.channel import Channel
 from fsocore.underwater.transport import (
     BANK_COLUMNS,
@@ -149,22 +150,34 @@ class Sums(NamedTuple):
         return type(self)(*map(np.add, self, other))
 
 
-def device_named(name: str) -> Device:
-    if name == "cuda":
-        from fsocore.underwater.on_cuda import CUDA
-
-        return CUDA
-    return CPU
+class GpuError(UnderwaterError):
+    """There is no GPU, or the kernels do not compile or run on it."""
 
 
 def run_batch(task: Task) -> Sums:
-    device, channel, size, count = device_named(task.device), task.channel, task.island_photons, len(task.islands)
+    if task.device == "cpu":
+        return _run_on(CPU, task)
+    try:
+        from fsocore.underwater.on_cuda import CUDA
+
+        return _run_on(CUDA, task)
+    except Exception as error:  # The driver, the compiler and their bindings share no narrower class.
+        _kept.purpose = _kept.banks = None
+        cause = quote(" ".join([f"{type(error).__name__}:", *str(error).split()]), 200)
+        raise GpuError(
+            f"No CUDA GPU can be used ({cause}). It needs free memory, NVIDIA's driver and, in the "
+            'project\'s folder, pip install ".[gpu]". Or pass --device cpu.'
+        ) from error
+
+
+def _run_on(device: Device, task: Task) -> Sums:
+    channel, size, count = task.channel, task.island_photons, len(task.islands)
     grid = len(task.radii_m), len(task.fovs_deg)
     table = device.put(deflections(channel.phase, channel.asymmetry))
     # A half angle of 90° takes every photon, also one whose sine has been rounded up.
     sines = np.where(task.fovs_deg < 180, np.sin(np.radians(task.fovs_deg / 2)), 2.0)
     edges = device.put(task.radii_m**2), device.put(sines**2)
-    bank, spare = _banks(task.device, count * size)
+    bank, spare = _banks(device, count * size)
     totals = device.zeros((count, 2), np.float64)
     by_length: list[tuple[Floats, ...]] = []
 
@@ -188,12 +201,12 @@ def run_batch(task: Task) -> Sums:
     return Sums(count, totals[:, SCATTERINGS].sum(), _with_squares(totals[:, REFLECTED]), *parts)
 
 
-def _banks(name: str, photons: int) -> list[tuple[Any, Any]]:
+def _banks(device: Device, photons: int) -> list[tuple[Any, Any]]:
     """Kept for the thread's next batch: fresh memory would cost a fifth of the time."""
-    if getattr(_kept, "purpose", None) != (name, photons):
-        zeros, _kept.banks = device_named(name).zeros, []
+    if getattr(_kept, "purpose", None) != (device, photons):
+        zeros, _kept.purpose, _kept.banks = device.zeros, None, None
         _kept.banks = [(zeros((photons, BANK_COLUMNS), np.float32), zeros(photons, np.float64)) for _ in range(2)]
-        _kept.purpose = name, photons
+        _kept.purpose = device, photons
     return list(_kept.banks)
 
 

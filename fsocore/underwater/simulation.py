@@ -10,11 +10,10 @@ from typing import Any
 import numpy as np
 
 from fsocore.core.arrays import Floats
-from fsocore.core.errors import UnderwaterError
 from fsocore.core.quantities import DEVICE, JOBS
 from fsocore.jobs.machine import gpu_name
 from fsocore.jobs.workers import workers
-from fsocore.underwater.batch import Sums, Task, deflections, plan_stages, run_batch
+from fsocore.underwater.batch import GpuError, Sums, Task, deflections, plan_stages, run_batch
 from fsocore.underwater.channel import Channel
 from fsocore.underwater.request import USUAL_FOV_DEG, USUAL_RADIUS_M, Request
 from fsocore.underwater.result import Simulation, direct_part, received_power, summarise
@@ -77,8 +76,19 @@ def run_request(
     scheduler: str | None = None,
     on_progress: Callable[[float], None] | None = None,
 ) -> Simulation:
-    started, jobs = time.perf_counter(), None if jobs is None else int(JOBS.check(jobs))
-    device = _device(DEVICE.check(device), scheduler)
+    jobs, device = None if jobs is None else int(JOBS.check(jobs)), DEVICE.check(device)
+    # A cluster's GPUs cannot be seen from here, so they are used only if asked for.
+    if device == "auto" and not scheduler and gpu_name():
+        # Only the run itself shows whether the kernels compile for this GPU, and whether its batches fit.
+        with suppress(GpuError):
+            return _run_on("cuda", request, jobs, scheduler, on_progress)
+    return _run_on("cuda" if device == "cuda" else "cpu", request, jobs, scheduler, on_progress)
+
+
+def _run_on(
+    device: str, request: Request, jobs: int | None, scheduler: str | None, on_progress: Callable[[float], None] | None
+) -> Simulation:
+    started = time.perf_counter()
     grid = request.lengths_m, request.radii_m, request.fovs_deg
     stages = plan_stages(request.channel, request.weighting, request.lengths_m, request.radii_m[0], request.fovs_deg[0])
     per_batch = _CPU_ISLANDS if device == "cpu" else min(_GPU_ISLANDS, _GPU_SCORES // (len(grid[1]) * len(grid[2])))
@@ -111,24 +121,6 @@ def run_request(
                 break
     assert total is not None
     return summarise(request, total, direct, device, time.perf_counter() - started)
-
-
-def _device(asked: str, scheduler: str | None) -> str:
-    """A cluster's GPUs cannot be seen from here, so they are used only if asked for."""
-    if scheduler or asked == "cpu":
-        return "cuda" if asked == "cuda" else "cpu"
-    if asked == "cuda" or gpu_name():
-        with suppress(ImportError, RuntimeError):
-            from numba import cuda
-
-            if cuda.is_available():
-                return "cuda"
-    if asked == "cuda":
-        raise UnderwaterError(
-            "No CUDA GPU can be used. It needs NVIDIA's driver and, in the project's folder, "
-            'pip install ".[gpu]". Or pass --device cpu.'
-        )
-    return "cpu"
 
 
 def photon_paths(channel: Channel, length_m: float, count: int = 60) -> Floats:

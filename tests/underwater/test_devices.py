@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 from importlib import import_module, reload
+from itertools import count
 from types import SimpleNamespace
 
 import pytest
@@ -10,6 +11,8 @@ from numba import types
 
 from fsocore import FsoError, simulate_underwater
 from fsocore.jobs.machine import gpu_name
+from fsocore.underwater import simulation
+from fsocore.underwater.transport import CPU
 from tests.cluster import dask_cluster
 
 pytestmark = pytest.mark.slow
@@ -56,6 +59,39 @@ def test_without_a_gpu_cuda_is_refused_and_the_default_is_the_cpu():
     with pytest.raises(FsoError, match="No CUDA GPU"):
         simulate_underwater(*GRID, device="cuda")
     assert simulate_underwater(*GRID, photons=1000).device == "cpu"
+
+
+def failing(work, error, after):
+    calls = count()
+
+    def call(*arguments):
+        if next(calls) >= after:
+            raise error
+        return work(*arguments)
+
+    return call
+
+
+@pytest.mark.parametrize(
+    ("part", "error", "after"),
+    [
+        ("put", OSError("the driver is too old"), 0),
+        ("zeros", MemoryError("out of memory"), 2),
+        ("launch", AttributeError("it does not compile"), 0),
+        ("transport", RuntimeError("the launch timed out"), 1),
+    ],
+)
+def test_a_gpu_that_fails_is_named_if_asked_for_and_otherwise_gives_way_to_the_cpu(monkeypatch, part, error, after):
+    def simulate(device):
+        broken = CPU._replace(**{part: failing(getattr(CPU, part), error, after)})
+        monkeypatch.setitem(sys.modules, "fsocore.underwater.on_cuda", SimpleNamespace(CUDA=broken))
+        return simulate_underwater(*GRID, photons=1000, jobs=1, device=device)
+
+    monkeypatch.setattr(simulation, "gpu_name", lambda: "A card")
+    on_cpu, chosen = simulate("cpu"), simulate("auto")
+    assert (chosen.device, chosen.cells()) == ("cpu", on_cpu.cells())
+    with pytest.raises(FsoError, match=f"No CUDA GPU.*{error}.*--device cpu"):
+        simulate("cuda")
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_same_result():
