@@ -70,7 +70,7 @@ def train_network(
     network = build(name, shape, seed)
     _copy(network, worker)
     for variable in worker.optimizer.variables:
-        variable.assign(keras.ops.zeros_like(variable))
+        variable.assign(keras.ops.zeros(variable.shape, variable.dtype))
     worker.optimizer.learning_rate, worker.stop_training = LEARNING_RATE, False
 
     rows, targets, *held = (array.astype(np.float32) for array in (*training, *validation))

@@ -1,4 +1,7 @@
+import os
 import random
+import subprocess
+import sys
 from itertools import combinations
 from math import comb
 
@@ -6,6 +9,7 @@ import numpy as np
 import pytest
 from sklearn.ensemble import RandomForestRegressor
 
+from fsocore.core.extras import is_installed
 from fsocore.ml import classical, tree_shap
 from fsocore.ml.catalogue import MODELS, NETWORKS
 from fsocore.ml.fitting import Method, fit, grid
@@ -104,6 +108,15 @@ def test_a_network_stops_early_keeps_its_best_epoch_and_repeats_itself():
     rows, targets = network_examples("dnn", inputs, noise, method)[3]
     assert np.mean((first.model.core.predict(rows) - targets) ** 2) == pytest.approx(min(held_losses), rel=1e-4)
     assert again.losses == first.losses
+
+
+@pytest.mark.parametrize("backend", ["jax", "torch"])
+def test_the_other_backends_train_as_well(backend):
+    if not is_installed(backend):
+        pytest.skip(f"{backend} is not installed")
+    # A process keeps the backend that it started with.
+    command = [sys.executable, "-m", "pytest", __file__, "-k", "compiled_epoch or stops_early"]
+    subprocess.run(command, env=os.environ | {"KERAS_BACKEND": backend, "CUDA_VISIBLE_DEVICES": "-1"}, check=True)
 
 
 def test_a_window_is_the_ten_earlier_rows_of_one_regime():
