@@ -3,7 +3,7 @@
 import streamlit as st
 
 from fsocore.present.availability import availability_report
-from fsocore.ui import availability, controls, model_panel, site_panel, state
+from fsocore.ui import availability, controls, model_panel, state
 from fsocore.ui.link_panel import file_panel, link_panel
 
 with st.container(horizontal=True, vertical_alignment="center"):
@@ -14,10 +14,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
 link_panel()
 body = st.container()
 with st.sidebar:
-    record = site_panel.site_panel(body)
-    site_panel.airport_panel()
-    availability.target_panel()
-    backup = availability.radio_panel(record)
+    record, backup = availability.sidebar(body)
 with body:
     state.show_problems()
     if record:
@@ -26,4 +23,4 @@ with body:
         availability.show(result, report)
         with downloads:
             availability.download_buttons(report, "availability")
-state.write_url(**site_panel.query(), **availability.query())
+state.write_url(**availability.query())

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from fsocore.ui import availability, compare, site_panel, state
+from fsocore.ui import availability, compare, state
 from fsocore.ui.link_panel import link_panel
 
 with st.container(horizontal=True, vertical_alignment="center"):
@@ -13,14 +13,11 @@ with st.container(horizontal=True, vertical_alignment="center"):
 link_panel()
 body = st.container()
 with st.sidebar:
-    record = site_panel.site_panel(body)
-    site_panel.airport_panel()
-    availability.target_panel()
-    backup = availability.radio_panel(record)
+    record, backup = availability.sidebar(body)
 with body:
     state.show_problems()
     if record:
         report = compare.show(availability.judged(record, **backup))
         with downloads:
             availability.download_buttons(report, "comparison")
-state.write_url(**site_panel.query(), **availability.query(), **compare.query())
+state.write_url(**availability.query(), **compare.query())

@@ -1,9 +1,10 @@
 """One link's settings, its itemised budget, and the operating range that follows from it."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from functools import cached_property, lru_cache
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from fsocore.core.errors import LinkError
 from fsocore.core.quantities import LINK, LINK_RULES, check_names, rate_pairs
 from fsocore.physics import optics
 from fsocore.physics.optics import diffraction_limit_mrad, fade_db, geometric_loss_db, receiver_snr_db
+
+Mode = TypeVar("Mode")
 
 RATING_KEYS = ("rated_range_km", "rated_attenuation_db_km")
 # What belongs to the place and its operator. Every other setting belongs to the terminals.
@@ -40,6 +43,10 @@ _cached_fade_db = lru_cache(maxsize=1 << 17)(fade_db)
 def best_by_rate(table: list[tuple[float, float]]) -> dict[float, float]:
     """Sensitivities from the fastest rate down. What carries a faster rate also carries a slower one."""
     return {rate: min(dbm for own, dbm in table if own >= rate) for rate, _ in sorted(table, reverse=True)}
+
+
+def slowest_from(by_rate: Mapping[float, Mode], rate_gbps: float) -> Mode | None:
+    return by_rate.get(min((rate for rate in by_rate if rate >= rate_gbps), default=-1.0))
 
 
 @dataclass(frozen=True)
@@ -160,8 +167,7 @@ class Link:
 
     def at_rate(self, rate_gbps: float) -> "Link | None":
         """With its slowest rate that is at least this as the only one. None if it is never that fast."""
-        own = min((rate for rate in self.sensitivities_dbm if rate >= rate_gbps), default=None)
-        return None if own is None else self._at_each_rate[own]
+        return slowest_from(self._at_each_rate, rate_gbps)
 
     @cached_property
     def _at_each_rate(self) -> "dict[float, Link]":

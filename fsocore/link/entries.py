@@ -1,6 +1,7 @@
 """One entry of an equipment catalogue: its fields, their checks, and the link or the radio that it gives."""
 
 import math
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -17,6 +18,7 @@ from fsocore.physics.optics import diffraction_limit_mrad, quantum_limit_dbm
 Fields = Mapping[str, Any]
 
 _LONGEST_TEXT, _MOST_ROWS = 300, 20
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _LIGHT_M_GHZ = 0.299792458
 OPTICS_KEYS = ("power_dbm", "divergence_mrad", "tx_aperture_cm", "rx_aperture_cm")
 TRACKER_KEYS = ("tracking_range_mrad", "tracking_residual_mrad")
@@ -32,7 +34,7 @@ class Text(NamedTuple):
     def check(self, value: object) -> str:
         if not isinstance(value, str) or not value.strip() or len(value) > _LONGEST_TEXT:
             raise CatalogueError(f"{self.name} is {quote(value)}. Write a text of up to {_LONGEST_TEXT} characters.")
-        return " ".join("".join(own if own.isprintable() else " " for own in value).split())
+        return " ".join(_CONTROL.sub(" ", value).split())
 
 
 class Rows(NamedTuple):

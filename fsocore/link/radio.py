@@ -12,7 +12,7 @@ from fsocore.core.arrays import Floats
 from fsocore.core.errors import LinkError
 from fsocore.core.quantities import FASTER_RATES, POLARISATION, RADIO, RADIO_ONLY, Rule, rate_pairs
 from fsocore.link import itu
-from fsocore.link.budget import best_by_rate
+from fsocore.link.budget import best_by_rate, slowest_from
 from fsocore.physics.attenuation import losses
 from fsocore.physics.conditions import Resolved
 
@@ -66,8 +66,7 @@ class Radio:
 
     def at_rate(self, rate_gbps: float) -> "Radio | None":
         """With its slowest rate that is at least this as the only one. None if it is never that fast."""
-        own = min((rate for rate in self.sensitivities_dbm if rate >= rate_gbps), default=None)
-        return None if own is None else self._at_each_rate[own]
+        return slowest_from(self._at_each_rate, rate_gbps)
 
     @cached_property
     def _at_each_rate(self) -> "dict[float, Radio]":

@@ -38,19 +38,23 @@ def combinations(terminals: Sequence[Terminal | None], radios: Sequence[RadioSet
 
 @dataclass(frozen=True, eq=False)
 class Option:
-    """`present` is the link as it is now, and `result` the same link with this equipment."""
+    """`present` is the link as it is now, and `tried` the same link with this equipment, for any one target."""
 
     equipment: Equipment
-    result: Availability
+    tried: Availability
     present: Availability
+
+    @cached_property
+    def result(self) -> Availability:
+        return self.tried.deciding
 
     @property
     def link(self) -> Link:
-        return self.result.link
+        return self.tried.link
 
     @property
     def radio(self) -> Radio | None:
-        return self.result.hop.radio
+        return self.tried.hop.radio
 
     @property
     def is_present(self) -> bool:
@@ -59,12 +63,12 @@ class Option:
     @cached_property
     def is_slower(self) -> bool:
         """Where no target names a rate, slow equipment would win. So it must keep the link's rate in median weather."""
-        downtime = Downtime(self.result.hop.at(gbps := usual_gbps(self.present)), self.result.losses.expected)
+        downtime = Downtime(self.tried.hop.at(gbps := usual_gbps(self.present)), self.tried.losses.expected)
         return bool(gbps) and not downtime.reaches(50, downtime.limits())
 
     @property
     def passes(self) -> bool:
-        return not self.is_slower and self.result.is_sufficient
+        return not self.is_slower and self.tried.is_sufficient
 
     @property
     def caution(self) -> str:
@@ -103,8 +107,9 @@ class Trials:
     """Other equipment on one link. A radio can be judged only where the link's place is known."""
 
     def __init__(self, present: Availability) -> None:
-        self._present, self._rain, self._usual_gbps = present, present.setting.rain, usual_gbps(present)
-        self._targets = present.targets
+        self._present, self._rain, self._targets = present, present.setting.rain, present.targets
+        self._least_gbps = max(usual_gbps(present), *(own.rate_gbps for own in self._targets))
+        self._site = _site_of(present.link)
         self._by_wavelength = {present.link.wavelength_nm: present.losses.expected}
         self._links: dict[str, Link] = {}
         self._light: dict[tuple[str, bool, float], Floats] = {}
@@ -130,13 +135,14 @@ class Trials:
 
     def _has_time_in_hand(self, equipment: Equipment) -> bool:
         """Whether it is fast enough, and reaches every target with the required margin in hand."""
-        present, radio = self._present, self._radio_of(equipment)
+        present = self._present
+        radio = equipment.radio.hardware if equipment.radio else self._radio_of(equipment)
+        terminal = equipment.terminal if equipment.terminal != present.equipment.terminal else None
+        link = _on_like_site(terminal, *self._site) if terminal else present.link
         if radio and not self._rain:
             return False
-        terminal = equipment.terminal if equipment.terminal != present.equipment.terminal else None
-        link = _on_like_site(terminal.hardware, *_site_of(present.link)) if terminal else present.link
         light_gbps = link.bit_rate_gbps * equipment.has_terminals
-        if max(light_gbps, next(iter(radio.sensitivities_dbm)) if radio else 0) < self._usual_gbps:
+        if max(light_gbps, next(iter(radio.sensitivities_dbm)) if radio else 0) < self._least_gbps:
             return False
         losses = self._losses(link.wavelength_nm)
         for target in self._targets:
@@ -144,7 +150,7 @@ class Trials:
             if equipment.has_terminals:
                 shares = self._light_shares(terminal.name if terminal else "", link, bool(radio), target, losses)
             if radio:
-                shares = both_down(shares, *self._radio_shares(equipment.radio, radio, target, losses))
+                shares = both_down(shares, *self._radio_shares(equipment, target, losses))
             if shares @ losses.states.hours > allowed_hours(losses.hours, target.target_pct):
                 return False
         return True
@@ -163,11 +169,9 @@ class Trials:
             self._light[key] = downtime.light_shares(downtime.limits(own.length_km, own.required_margin_db))
         return self._light[key]
 
-    def _radio_shares(
-        self, entry: RadioSet | None, radio: Radio, target: Target, losses: Exceedance
-    ) -> tuple[Floats, float]:
-        if (key := (entry.name if entry else "", losses, target.rate_gbps)) not in self._radio:
-            hop = Hop(self._present.link, radio, self._rain, target.rate_gbps)
+    def _radio_shares(self, equipment: Equipment, target: Target, losses: Exceedance) -> tuple[Floats, float]:
+        if (key := (equipment.radio.name if equipment.radio else "", losses, target.rate_gbps)) not in self._radio:
+            hop = Hop(self._present.link, self._radio_of(equipment), self._rain, target.rate_gbps)
             downtime, link = Downtime(hop, losses), self._present.link
             limits = hop.radio_limits(link.length_km, link.required_margin_db)
             shares = downtime.radio_shares(limits) if hop.backup else np.ones(len(losses.db_km))
@@ -181,11 +185,11 @@ def _site_of(link: Link) -> tuple[Any, ...]:
 
 @lru_cache(maxsize=4096)
 def _on_like_site(
-    hardware: Link, window_db: float, cn2: float, mount: str | None, sway_mrad: float | None, offset_db: float
+    terminal: Terminal, window_db: float, cn2: float, mount: str | None, sway_mrad: float | None, offset_db: float
 ) -> Link:
     """Links that differ only in their length share it, which is then passed beside it."""
     site = Link(window_loss_db=window_db, cn2=cn2, mount=mount, sway_mrad=sway_mrad, measured_offset_db=offset_db)
-    return Terminal("", {}, hardware).on(site)
+    return terminal.on(site)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

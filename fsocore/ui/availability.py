@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from fsocore.core import numbers
 from fsocore.core.quantities import (
@@ -26,7 +27,7 @@ from fsocore.link.radio import RADIO_KEYS, RADIO_RULES, Radio, radio_from
 from fsocore.planning.availability.figures import NINES_PCT
 from fsocore.planning.availability.result import USUAL_TARGET_PCT, Availability, site_availability
 from fsocore.present.report import Bullets, Columns, Report, Sheet
-from fsocore.ui import controls, state
+from fsocore.ui import controls, site_panel, state
 from fsocore.ui.link_panel import best_beam_button
 from fsocore.ui.report import (
     document_download,
@@ -59,7 +60,15 @@ def target_select(label: str, target_pct: float, change: Callable[[float], None]
     )
 
 
-def target_panel() -> None:
+def sidebar(body: DeltaGenerator) -> tuple[Record | None, dict[str, Any]]:
+    """The record, and the settings of the radio and the place. Questions about an upload are asked in `body`."""
+    record = site_panel.site_panel(body)
+    site_panel.airport_panel()
+    _target_panel()
+    return record, _radio_panel(record)
+
+
+def _target_panel() -> None:
     for key in _TARGET_RULES:
         state.take_from_url(key, partial(_set, key))
     chosen = _chosen()
@@ -123,7 +132,7 @@ def _chosen() -> dict[str, Any]:
 
 def query() -> dict[str, str]:
     chosen = {TARGET.name: USUAL_TARGET_PCT} | _chosen()
-    return {key: str(value).lower().removesuffix(".0") for key, value in chosen.items()}
+    return site_panel.query() | {key: str(value).lower().removesuffix(".0") for key, value in chosen.items()}
 
 
 def _set(key: str, value: object) -> None:
@@ -140,7 +149,7 @@ def use_radio(radio: Radio | None) -> None:
         _set(key, own.get(key))
 
 
-def radio_panel(record: Record | None) -> dict[str, Any]:
+def _radio_panel(record: Record | None) -> dict[str, Any]:
     """The settings for `site_availability`."""
     for key in _RULES:
         state.take_from_url(key, partial(_set, key))

@@ -86,7 +86,7 @@ class Setting(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Availability(Result, Figures):
-    """Its figures are those of the target that decides the verdict. `each` has a result for every target."""
+    """Its figures are for one target. `each` has a result for every target."""
 
     setting: Setting
     each: "list[Availability]"
@@ -108,8 +108,13 @@ class Availability(Result, Figures):
         )
         for rate_gbps, pct in targets:
             each.append(cls(record, Hop(link, radio, rain, rate_gbps), pct, assumed, losses, setting, each))
-        deciding: Self = max(each, key=lambda own: (own.assessment.severity, own.overspend)) if each[1:] else each[0]
-        return deciding
+        first: Self = each[0]
+        return first
+
+    @property
+    def deciding(self) -> "Availability":
+        """The result for the target with the worst verdict."""
+        return max(self.each, key=lambda own: (own.assessment.severity, own.overspend)) if self.each[1:] else self
 
     def with_equipment(self, link: Link, radio: Radio | None) -> Self:
         """The same question about other equipment."""
@@ -329,7 +334,7 @@ def site_availability(
     if radio and not place:
         raise LinkError("A radio's rain outage needs the link's latitude and longitude, which the record lacks.")
     setting = Setting(rain_climate(*place) if place else None, rain_peaks, whole(catalogue))
-    return Availability.of(weather, judge.link, radio, wanted, Assumptions.of(judge), setting)
+    return Availability.of(weather, judge.link, radio, wanted, Assumptions.of(judge), setting).deciding
 
 
 def _checks(figures: Figures, wants_rain_peaks: bool) -> Iterator[tuple[str, Iterable[Note]]]:

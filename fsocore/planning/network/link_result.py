@@ -28,11 +28,15 @@ _YEAR_MIN = 60 * YEAR_H
 
 @dataclass(frozen=True, eq=False)
 class LinkResult:
-    """`weather` is None without a record."""
+    """`tried` is its result for any one of its targets, and None without a record."""
 
     planned: PlannedLink
-    weather: Availability | None
+    tried: Availability | None
     equipment: Equipment
+
+    @cached_property
+    def weather(self) -> Availability | None:
+        return self.tried and self.tried.deciding
 
     def __repr__(self) -> str:
         return f"Link {self.name}: {self.verdict.upper()}. {self.reason}"

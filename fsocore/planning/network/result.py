@@ -249,7 +249,7 @@ def choose_equipment(project: Project) -> Project:
     """
     changed = {}
     for link in _judged(project)[0]:
-        if link.weather and not link.is_blocked and (option := cheapest_option(link.weather, link.planned.sight)):
+        if link.tried and not link.is_blocked and (option := cheapest_option(link.tried, link.planned.sight)):
             changed[link.planned.row.number] = fitted(link.planned.row.cells, option)
     return with_cells(project, changed)
 
