@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from string import Formatter
 from typing import Any, Self
@@ -50,8 +50,7 @@ class Note:
         return messages()[self.code][0]
 
     def __str__(self) -> str:
-        template = messages()[self.code][1]
-        return _Wording().vformat(template, (), self.values) if self.items else template
+        return _words(self) if self.items else messages()[self.code][1]
 
     def stored(self) -> dict[str, Any]:
         values = {name: value.stored() if isinstance(value, Note) else value for name, value in self.items}
@@ -68,6 +67,12 @@ class Note:
 
     def as_dict(self) -> dict[str, Any]:
         return self.stored() | {"severity": self.severity.name.lower(), "text": str(self)}
+
+
+@lru_cache(maxsize=256)
+def _words(note: Note) -> str:
+    """The links of a network share most of their notes."""
+    return _Wording().vformat(messages()[note.code][1], (), note.values)
 
 
 def texts(notes: Iterable[Note]) -> list[str]:

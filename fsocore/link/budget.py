@@ -336,7 +336,7 @@ def range_km(link: "Link", attenuation_db_km: Numbers) -> Floats:
     return np.asarray(np.interp(attenuation_db_km, *_range_table(link), right=0.0))
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=64)
 def _range_table(link: "Link") -> tuple[Floats, Floats]:
     """The attenuation that each length can just bear, rising. Inverting it needs no search for each row."""
     limits_db_km = bearable_db_km(link, length_km=_RANGE_GRID_KM)

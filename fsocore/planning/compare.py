@@ -13,7 +13,7 @@ from fsocore.core.errors import CatalogueError
 from fsocore.core.notes import Note, Severity, texts
 from fsocore.core.quantities import counted
 from fsocore.core.result import Result
-from fsocore.link.budget import Link
+from fsocore.link.budget import Link, range_km
 from fsocore.link.catalogue import Catalogue
 from fsocore.link.entries import RadioSet, Terminal
 from fsocore.link.equipment import Equipment
@@ -139,12 +139,12 @@ class Trials:
         radio = equipment.radio.hardware if equipment.radio else self._radio_of(equipment)
         terminal = equipment.terminal if equipment.terminal != present.equipment.terminal else None
         link = _on_like_site(terminal, *self._site) if terminal else present.link
-        if radio and not self._rain:
-            return False
         light_gbps = link.bit_rate_gbps * equipment.has_terminals
         if max(light_gbps, next(iter(radio.sensitivities_dbm)) if radio else 0) < self._least_gbps:
             return False
         losses = self._losses(link.wavelength_nm)
+        if terminal and not radio and any(self._is_out_of_range(link, own, losses) for own in self._targets):
+            return False
         for target in self._targets:
             shares: Any = 1.0
             if equipment.has_terminals:
@@ -154,6 +154,13 @@ class Trials:
             if shares @ losses.states.hours > allowed_hours(losses.hours, target.target_pct):
                 return False
         return True
+
+    def _is_out_of_range(self, link: Link, target: Target, losses: Exceedance) -> bool:
+        """Even without heavy rain. All links share a terminal's table of ranges, so this costs next to nothing."""
+        light = link.at_rate(target.rate_gbps)
+        return not light or self._present.link.length_km > 1.001 * float(
+            range_km(light, losses.level_for(target.target_pct))
+        )
 
     def _losses(self, wavelength_nm: float) -> Exceedance:
         if wavelength_nm not in self._by_wavelength:

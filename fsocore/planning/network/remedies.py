@@ -12,7 +12,7 @@ import numpy as np
 from fsocore.core import numbers
 from fsocore.core.quantities import POLARISATION, PRESET, RADIO_ONLY, RADIO_PRESET, counted
 from fsocore.link.budget import TERMINAL_KEYS
-from fsocore.link.catalogue import NO_RADIO, Catalogue
+from fsocore.link.catalogue import NO_RADIO
 from fsocore.link.entries import RadioSet, Terminal
 from fsocore.link.equipment import GENERIC, Equipment
 from fsocore.link.radio import RADIO_KEYS
@@ -56,7 +56,7 @@ def higher_masts(sight: Sight) -> Remedy:
 def find_remedies(present: Availability, sight: Sight | None) -> list[Remedy]:
     """The cheapest of each kind, cheapest first. Relays come last, because each needs a roof of its own."""
     trials, now = Trials(present), present.equipment
-    terminals, radios, pairs = _changes(now, *_usable(present.setting.catalogue, sight))
+    terminals, radios, pairs = _changes(now, *_usable(present, sight))
     found = [_remedy(option, now) for own in (terminals, radios) if (option := trials.cheapest(own))]
     under = min((own.extra_cost or 0 for own in found), default=math.inf)
     if option := trials.cheapest(pairs[: bisect_left(pairs, under, key=lambda own: _extra_cost(own, now))]):
@@ -66,12 +66,13 @@ def find_remedies(present: Availability, sight: Sight | None) -> list[Remedy]:
 
 def cheapest_option(present: Availability, sight: Sight | None = None) -> Option | None:
     """Of all that has a price: terminals, a radio, or both."""
-    return Trials(present).cheapest(_all_priced(*_usable(present.setting.catalogue, sight)))
+    return Trials(present).cheapest(_all_priced(*_usable(present, sight)))
 
 
-def _usable(catalogue: Catalogue, sight: Sight | None) -> tuple[tuple[Terminal, ...], tuple[RadioSet, ...]]:
-    """What has a price, without the radios whose Fresnel zone is not clear on this path."""
-    least_ghz = sight.least_clear_ghz if sight else 0.0
+def _usable(present: Availability, sight: Sight | None) -> tuple[tuple[Terminal, ...], tuple[RadioSet, ...]]:
+    """What has a price, without the radios that cannot be judged here, or whose Fresnel zone is not clear."""
+    catalogue = present.setting.catalogue
+    least_ghz = math.inf if not present.setting.rain else sight.least_clear_ghz if sight else 0.0
     radios = (own for own in catalogue.radio_sets.values() if own.hardware.radio_ghz >= least_ghz)
     return (
         tuple(own for own in catalogue.terminals.values() if own.price is not None),
