@@ -20,7 +20,7 @@ from fsocore.link.equipment import Equipment
 from fsocore.link.radio import Radio
 from fsocore.planning.availability.climate import Exceedance, allowed_hours, climate_of
 from fsocore.planning.availability.downtime import Downtime, Hop, both_down
-from fsocore.planning.availability.result import Availability, Target, site_availability
+from fsocore.planning.availability.result import Availability, Target, site_availability, targets_words
 from fsocore.version import __version__
 from fsocore.weather.archives.read import Sources
 from fsocore.weather.record import Record
@@ -230,7 +230,7 @@ class Comparison(Result):
 
     @property
     def summary(self) -> str:
-        wanted = " and ".join(map(str, self.present.targets))
+        wanted = targets_words(self.present.targets)
         count, passing = len(self.options), sum(option.passes for option in self.options)
         kept = f" and keep {numbers.rate(gbps)} in median weather" if (gbps := usual_gbps(self.present)) else ""
         if not (best := self.best):

@@ -16,7 +16,7 @@ from fsocore.planning.availability.capacity import ASSUMED_MTBF_H, AtRate
 from fsocore.planning.availability.climate import climate_of
 from fsocore.planning.availability.downtime import LEVEL_PCT
 from fsocore.planning.availability.figures import Period, exceedance_curve, length_curve
-from fsocore.planning.availability.result import DEMONSTRATION, Availability
+from fsocore.planning.availability.result import DEMONSTRATION, Availability, targets_words
 from fsocore.planning.availability.timeline import LONG_GAP_H, MONTHS, Quality
 from fsocore.present.charts.availability import coverage_map, result_charts
 from fsocore.present.equipment import pointing_words, with_hazard
@@ -46,7 +46,7 @@ def availability_report(result: Availability) -> Report:
     lead = f"{result.verdict.upper()} (demonstration only)" if is_synthetic else result.verdict.upper()
     return Report(
         f"A {result.link.length_km:g} km {'optical' if result.hop.has_terminals else 'radio'} link at "
-        f"{result.record.origin.name}, against a target of {' and '.join(map(str, result.targets))}",
+        f"{result.record.origin.name}, against a target of {targets_words(result.targets)}",
         *with_hazard(result.verdict, lead, result.reason, result.safety),
         main_figures(result),
         record_line(result),
@@ -99,7 +99,7 @@ def failures(result: Availability) -> Sheet:
 
 def stated_targets(result: Availability) -> Sheet:
     """Empty with only one."""
-    rows = [(str(own.target), own.availability_pct, own.verdict) for own in result.each]
+    rows = [(own.target.in_full, own.availability_pct, own.verdict) for own in result.each]
     return Sheet(
         "stated_targets", (Field("target", "Your target"), _UP, Field("verdict", "Verdict")), rows if rows[1:] else []
     )
@@ -178,7 +178,7 @@ def main_figures(result: Availability) -> list[Figure]:
         Figure(
             f"Longest for {'the targets' if result.each[1:] else numbers.target(result.target_pct)}",
             numbers.length(result.max_length_km),
-            f"physics {numbers.length(physics.max_length_km)}",
+            "" if result.each[1:] else f"physics {numbers.length(physics.max_length_km)}",
         ),
     ]
 
@@ -195,8 +195,9 @@ def spread(result: Availability) -> Sheet:
 
 
 def goals(result: Availability) -> Sheet:
+    rate_gbps = result.hop.rate_gbps
     fields = (
-        Field("target_pct", "Target", numbers.target),
+        Field("target_pct", f"At {numbers.rate(rate_gbps)}" if rate_gbps else "Target", numbers.target),
         Field("max_length_km", "Longest link", numbers.length),
         Field("extra_margin_db", "This link's margin", numbers.margin),
         Field("is_supported", "Enough data", lambda does: "yes" if does else "no"),

@@ -29,7 +29,7 @@ def comparison_report(comparison: Comparison) -> Report:
         record_line(present),
         comparison.caveats,
         [
-            Section("Cost against availability", lambda: [Charts("compare", lambda: cost_charts(comparison))]),
+            Section("The options that have a price", lambda: [Charts("compare", lambda: cost_charts(comparison))]),
             Section(
                 "Every option, the cheapest that passes first",
                 lambda: [options_table(comparison.options)._replace(most_rows=_PRINTED_ROWS)],
@@ -65,7 +65,7 @@ def options_table(options: Sequence[Option]) -> Sheet:
         Field("cost_shown", "Cost"),
         *(
             Field(f"availability_pct{f'_{place}' if place > 1 else ''}", title, numbers.percent)
-            for place, title in enumerate(map(str, targets) if targets[1:] else ["Availability"], 1)
+            for place, title in enumerate([own.in_full for own in targets] if targets[1:] else ["Availability"], 1)
         ),
         Field("full_rate_gbps", "Full rate", numbers.rate),
         Field("full_rate_pct", "At full rate", numbers.percent),
@@ -126,11 +126,11 @@ def _cost_chart(priced: list[Option], place: int) -> Chart:
     passing = [option for option in priced if option.passes]
     ends = [costs.min() / 1.15, costs.max() * 1.15]
     traces = [
-        *points("Fails a target", fails, style.NEUTRAL, 6),
-        *points("In doubt, or slower", doubtful, LOOKS["marginal"].rgb),
+        *points("Fails", fails, style.NEUTRAL, 6),
+        *points("In doubt or slower", doubtful, LOOKS["marginal"].rgb),
         *points("Passes", passing, style.SUCCESS),
-        *points("Cheapest that passes", passing[:1], style.MODEL, 16),
-        style.level(f"Target {target}", ends, [100 - target.target_pct] * 2),
+        *points("Best", passing[:1], style.MODEL, 16),
+        style.level("Target", ends, [100 - target.target_pct] * 2),
     ]
     ticks = [digit * 10.0**power for power in range(11) for digit in ((1, 2, 5) if ends[1] < 200 * ends[0] else (1,))]
     marks = {"type": "log", "tickvals": ticks, "ticktext": list(map(numbers.price, ticks))}

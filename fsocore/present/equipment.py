@@ -20,7 +20,7 @@ def safety_figure(safety: Safety) -> Figure:
     if safety.nohd_m is None or safety.enohd_m is None:
         beside = "ask the vendor"
     else:
-        beside = f"eye {numbers.hazard(safety.nohd_m)} · binoculars {numbers.hazard(safety.enohd_m)}"
+        beside = f"indicative; eye {numbers.hazard(safety.nohd_m)} · binoculars {numbers.hazard(safety.enohd_m)}"
     meaning = (
         "Indicative, after IEC 60825-1. Below it, how far the beam is a hazard to the naked eye and through binoculars."
     )
@@ -43,8 +43,8 @@ def pointing_words(link: Link, pointing: Pointing | None, weather: str) -> str:
     if link.pointing_loss_db is not None:
         said = [f"The pointing loss is {numbers.loss(pointing.loss_db)}, as stated."]
     elif link.has_mount:
-        tracked = ", which the tracker follows," if link.follows_sway else ""
-        sway = f"On {mount} that sways by {significant(pointing.sway_mrad)} mrad{tracked}"
+        tracked = " which the tracker follows," if link.follows_sway else ""
+        sway = f"On {mount} that sways by {significant(pointing.sway_mrad)} mrad,{tracked}"
         said = [f"{sway} pointing costs {numbers.loss(pointing.loss_db)}."]
     else:
         said = [f"No mount is given, so a rigid one is assumed, and pointing costs {numbers.loss(pointing.loss_db)}."]

@@ -24,6 +24,7 @@ from fsocore.planning.network.remedies import Remedy
 from fsocore.planning.network.result import NetworkResult, choose_equipment, plan_network
 from fsocore.present.availability import capacity, record_line, stated_targets
 from fsocore.present.charts.network import network_map, profile_chart
+from fsocore.present.equipment import with_hazard
 from fsocore.present.network import (
     METHOD,
     NO_PAIRS,
@@ -175,7 +176,8 @@ def _map_and_link(network: NetworkResult) -> None:
             names.index(link.name),
             **controls.bound("network_link", link.name, _choose),
         )
-        alert(link.verdict, link.verdict.upper(), link_reason(link))
+        _, tone, lead = with_hazard(link.verdict, link.verdict.upper(), "", link.safety)
+        alert(tone, lead, link_reason(link))
         _fixes(network, link)
         _figures(link)
     _evidence(link)

@@ -61,7 +61,7 @@ def revise(revised: Project) -> None:
 
 
 def _show_rows(own: Project) -> None:
-    change(rows=own.rows, profiles=own.profiles)
+    change(rows=own.rows, profiles=own.profiles, notes=own.notes)
     st.session_state.network_start, st.session_state.networks_opened = None, st.session_state.networks_opened + 1
 
 

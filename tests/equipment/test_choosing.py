@@ -76,6 +76,9 @@ def test_with_no_rate_stated_a_slower_radio_does_not_win():
 def test_a_choice_that_raises_the_laser_class_says_so():
     comparison = compare(open_site("lga"), Link(length_km=0.1), target_pct=99)
     assert comparison.best.equipment.terminal.name == "short-850" and "from 1M to 3B" in comparison.summary
+    network = plan_network(choose_equipment(opened(b"name,length_km,weather,target_pct\nA,0.1,lga,99\n")))
+    assert network.tone == "marginal" and "1 link has a laser that can harm the naked eye" in network.summary
+    assert "for A. That raises the laser class from 1M to 3B" in " ".join(network.caveats)
 
 
 def test_a_short_record_or_one_without_a_place_is_said_to_limit_the_answer():

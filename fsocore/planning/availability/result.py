@@ -56,8 +56,15 @@ class Target(NamedTuple):
     target_pct: float
 
     def __str__(self) -> str:
-        share = numbers.target(self.target_pct)
-        return f"{numbers.rate(self.rate_gbps)} for {share}" if self.rate_gbps else share
+        return self.in_full if self.rate_gbps else numbers.target(self.target_pct)
+
+    @property
+    def in_full(self) -> str:
+        return f"{numbers.rate(self.rate_gbps) if self.rate_gbps else 'any rate'} for {numbers.target(self.target_pct)}"
+
+
+def targets_words(targets: Sequence[Target]) -> str:
+    return " and ".join(own.in_full for own in targets) if targets[1:] else str(targets[0])
 
 
 def targets_text(targets: Sequence[Target]) -> str:
@@ -444,7 +451,7 @@ def _radio_doubts(figures: Figures) -> Iterator[tuple[Note, float]]:
 def explain(result: Availability, mend: str | None = None) -> str:
     """`mend` takes the place of the longest link and the extra margin, which take a search."""
     others = [
-        f"{own.target} ({numbers.percent(own.availability_pct)}, {own.verdict})"
+        f"{own.target.in_full} ({numbers.percent(own.availability_pct)}, {own.verdict})"
         for own in result.each
         if own is not result
     ]

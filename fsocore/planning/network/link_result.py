@@ -153,6 +153,8 @@ class LinkResult:
     def warnings(self) -> Iterator[str]:
         """Beside the weather's own caveats."""
         planned, sight = self.planned, self.planned.sight
+        if self.safety and self.safety.harms_naked_eye:
+            yield str(self.safety.note)
         if (self.record_distance_km or 0) > NEAR_KM:
             yield f"Its weather is from {self.record_distance_km:,.0f} km away."
         if sight and not self.is_blocked:

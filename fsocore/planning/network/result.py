@@ -90,7 +90,14 @@ class NetworkResult(Result):
         worst = self.weakest_first[0].verdict
         if self.left_out and worst in ("meets", "marginal"):
             return "unproven"
+        if self.hazardous and worst == "meets":
+            return "marginal"
         return "fails" if worst == "blocked" else worst
+
+    @cached_property
+    def hazardous(self) -> int:
+        """How many links have a laser that can harm the naked eye."""
+        return sum(bool(link.safety and link.safety.harms_naked_eye) for link in self.links)
 
     @property
     def summary(self) -> str:
@@ -105,6 +112,8 @@ class NetworkResult(Result):
             text += f" For {undecided:,} the evidence is missing or cannot show it."
         if count := len(self.left_out):
             text += f" {counted(count, 'more row')} could not be used, and {'is' if count == 1 else 'are'} left out."
+        if count := self.hazardous:
+            text += f" {counted(count, 'link')} {'has' if count == 1 else 'have'} a laser that can harm the naked eye."
         if weakest.meets_target is False:
             state = "is blocked" if weakest.is_blocked else f"is up {numbers.percent(weakest.availability_pct or 0)}"
             text += f" The weakest, {weakest.name}, {state}. Cheapest fix: {weakest.fix}."
@@ -166,11 +175,8 @@ class NetworkResult(Result):
         for link in self.weakest_first:
             for note in link.link_notes:
                 names_of.setdefault(note, []).append(link.name)
-        said = []
-        for note in sorted(names_of, key=lambda note: -note.severity)[:_NOTES_LISTED]:
-            names, more = names_of[note][:_NAMES_LISTED], len(names_of[note]) - _NAMES_LISTED
-            said.append(f"{', '.join(names)}{f' and {more:,} more' if more > 0 else ''}: {note}")
-        return said
+        gravest = sorted(names_of, key=lambda note: -note.severity)[:_NOTES_LISTED]
+        return [f"{_listed(names_of[note])}: {note}" for note in gravest]
 
     def as_dict(self) -> dict[str, Any]:
         """Plain values, as `fsocore network --json` prints them."""
@@ -247,11 +253,20 @@ def choose_equipment(project: Project) -> Project:
     References:
         docs/equipment.md has the method.
     """
-    changed = {}
+    changed, names_of = {}, dict[str, list[str]]()
     for link in _judged(project)[0]:
         if link.tried and not link.is_blocked and (option := cheapest_option(link.tried, link.planned.sight)):
             changed[link.planned.row.number] = fitted(link.planned.row.cells, option)
-    return with_cells(project, changed)
+            names_of.setdefault(option.caution, []).append(link.name)
+    said = [
+        f"Other equipment was chosen for {_listed(names)}. {caution}" for caution, names in names_of.items() if caution
+    ]
+    return replace(with_cells(project, changed), notes=(*project.notes, *said))
+
+
+def _listed(names: list[str]) -> str:
+    more = len(names) - _NAMES_LISTED
+    return ", ".join(names[:_NAMES_LISTED]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def _judged(project: Project) -> tuple[list[LinkResult], WeatherChoice, list[BadRow]]:
