@@ -95,16 +95,21 @@ class Catalogue:
             raise _unknown(RADIO_PRESET.name, name, self.radio_sets)
         return self.radio_sets[wanted]
 
-    def terminal_in(self, link: Link) -> Terminal | None:
-        """The entry whose figures this link has. One that the user added comes before one that ships."""
-        return self._by_hardware.get(hardware_of(link))
+    def terminal_in(self, link: Link, named: Iterable[str] = ()) -> Terminal | None:
+        """The entry whose figures this link has. Of several, one that is `named`, or else the last that was added."""
+        hardware, chosen = hardware_of(link), filter(None, map(self.terminals.get, named))
+        return next((own for own in chosen if hardware_of(own.hardware) == hardware), self._by_hardware.get(hardware))
 
     @cached_property
     def _by_hardware(self) -> dict[tuple[Any, ...], Terminal]:
         return {hardware_of(own.hardware): own for own in self.terminals.values()}
 
-    def radio_set_in(self, radio: Radio | None) -> RadioSet | None:
-        return next((own for own in reversed(self.radio_sets.values()) if radio and own.is_in(radio)), None)
+    def radio_set_in(self, radio: Radio | None, named: Iterable[str] = ()) -> RadioSet | None:
+        if not radio:
+            return None
+        models = {name.partition("/")[0] for name in named}
+        alike = [own for own in reversed(self.radio_sets.values()) if own.is_in(radio)]
+        return min(alike, key=lambda own: own.name.partition("/")[0] not in models, default=None)
 
     def as_dict(self) -> dict[str, Any]:
         """As its file has it."""

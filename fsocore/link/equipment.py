@@ -28,10 +28,10 @@ class Equipment(NamedTuple):
     has_radio: bool
 
     @classmethod
-    def found(cls, catalogue: Catalogue, link: Link, radio: Radio | None) -> Self:
+    def found(cls, catalogue: Catalogue, link: Link, radio: Radio | None, named: tuple[str, ...] = ()) -> Self:
         has_terminals = not (radio and radio.radio_only)
-        terminal = catalogue.terminal_in(link) if has_terminals else None
-        return cls(terminal, catalogue.radio_set_in(radio), has_terminals, radio is not None)
+        terminal = catalogue.terminal_in(link, named) if has_terminals else None
+        return cls(terminal, catalogue.radio_set_in(radio, named), has_terminals, radio is not None)
 
     @property
     def _parts(self) -> dict[str, Terminal | RadioSet | None]:

@@ -260,6 +260,7 @@ class Comparison(Result):
             Note("radios_need_place"): not self.has_radios,
             Note("no_mount"): not link.has_mount,
             Note("pointing_not_carried", db=link.pointing_loss_db): link.pointing_loss_db not in (None, own_db),
+            Note("classes_are_indicative"): True,
             Note("radios_need_licence"): any(option.radio for option in self.options),
         }
         of_record = self.present.assessment.of_checks("record", "rain")

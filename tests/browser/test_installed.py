@@ -62,7 +62,8 @@ def test_an_install_plans_and_serves(source, tmp_path, visit):
         expect(page.get_by_role("combobox", name="The worst hours")).to_be_visible()
         for name in [name for group in PAGES.values() for name in group][1:]:
             page.goto(f"{address}/{name}")
-            expect(page.locator(".js-plotly-plot").first).to_be_visible(timeout=60_000)
+            content = "[data-testid=stDataFrame]" if name == "equipment" else ".js-plotly-plot"
+            expect(page.locator(content).first).to_be_visible(timeout=60_000)
             page.locator("[data-test-script-state=notRunning]").wait_for()
             expect(page.get_by_test_id("stException")).to_have_count(0)
         # The shipped settings are in force: Streamlit's default would show a Deploy button.

@@ -202,6 +202,13 @@ def test_a_project_takes_along_the_entries_that_it_uses_and_no_others(tmp_path):
     assert plan_network(project).links[0].figures == network.links[0].figures
 
 
+def test_a_row_has_the_price_of_the_entry_that_it_names_although_another_has_the_same_figures():
+    dearer = OURS.replace("acme-", "dear-").replace("price = 100", "price = 900").replace("price = 50", "price = 70")
+    table = "name,length_km,weather,preset,radio_preset\nA,1,jfk,ACME-10g,acme-e\nB,1,,dear-10g,dear-e/0.6\n"
+    network = planned(table, catalogue=parse_catalogue((OURS + dearer).encode(), "ours.toml"))
+    assert [link.equipment.cost for link in network.links] == [155, 979]
+
+
 def test_a_rows_target_wins_over_the_projects():
     table = "name,length_km,rate_gbps,target_pct,targets\nA,1,,,\nB,1,2.5,,\nC,1,,95,\nD,1,,,any at 97\n"
     links = plan_network(replace(opened(table.encode()), rate_gbps=10, target_pct=99, targets="1 at 99.9")).links

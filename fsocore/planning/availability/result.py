@@ -84,11 +84,13 @@ class Setting(NamedTuple):
     """What a link keeps whatever its equipment. `rain` is None where its place is not known.
 
     `wants_rain_peaks` is false only where the user has turned the heavy-rain statistics off. A radio always has them.
+    `presets` are the names by which its equipment was chosen, which tell entries with the same figures apart.
     """
 
     rain: RainClimate | None
     wants_rain_peaks: bool
     catalogue: Catalogue
+    presets: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -153,7 +155,7 @@ class Availability(Result, Figures):
 
     @cached_property
     def equipment(self) -> Equipment:
-        return Equipment.found(self.setting.catalogue, self.link, self.hop.radio)
+        return Equipment.found(self.setting.catalogue, self.link, self.hop.radio, self.setting.presets)
 
     @property
     def safety(self) -> Safety | None:

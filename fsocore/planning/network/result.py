@@ -278,12 +278,13 @@ def _judged(project: Project) -> tuple[list[LinkResult], WeatherChoice, list[Bad
     links = []
     for own in planned:
         figures = None
+        presets = tuple(rule.check(own.row.cells.get(rule.name, "")) for rule in (PRESET, RADIO_PRESET))
         if own.record:
             link = replace(own.link, measured_offset_db=offset_db) if offset_db else own.link
             assumed = shared._replace(wavelength_nm=link.wavelength_nm, height_m=link.height_m, highest_m=highest_m)
-            setting = Setting(_rain(own, own.record), project.rain_peaks, catalogue)
+            setting = Setting(_rain(own, own.record), project.rain_peaks, catalogue, presets)
             figures = Availability.of(own.record, link, own.radio, own.targets, assumed, setting)
-        equipment = figures.equipment if figures else Equipment.found(catalogue, own.link, own.radio)
+        equipment = figures.equipment if figures else Equipment.found(catalogue, own.link, own.radio, presets)
         links.append(LinkResult(own, figures, equipment))
     return links, weather, left_out
 
