@@ -13,7 +13,7 @@ import pandas as pd
 from metar import Metar
 
 import fsocore
-from benchmarks.inputs import half_hourly_metars, sensor_minutes
+from benchmarks.inputs import half_hourly_metars, sensor_minutes, write_metar_lines
 from benchmarks.processes import measure
 from tests.commands import FSOCORE
 
@@ -57,7 +57,7 @@ def against_metar(label, path, reports):
 def main(folder):
     lines, table, minutes = (folder / name for name in ("metars.txt", "iem.csv", "minutes.csv"))
     times, reports = half_hourly_metars(REPORTS)
-    lines.write_text("".join(f"{at:%Y%m%d%H%M} {report}=\n" for at, report in zip(times, reports, strict=True)))
+    write_metar_lines(lines, times, reports)
     others = dict.fromkeys(["tmpf", "relh", "sknt", "alti", "vsby", *(f"other{n}" for n in range(20))], "M")
     pd.DataFrame({"station": "EXMP", "valid": times, **others, "metar": reports}).to_csv(table, index=False)
     print("| Input | `metar` parses it | Python call | Whole command |\n|:--|--:|--:|--:|")

@@ -9,7 +9,7 @@ from statistics import median
 
 import fsocore
 from benchmarks.availability import REPORTS
-from benchmarks.inputs import half_hourly_metars, mesh
+from benchmarks.inputs import half_hourly_metars, mesh, write_metar_lines
 from benchmarks.pages import opening_s, slide, until_drawn
 from benchmarks.processes import measure
 from fsocore.link.catalogue import shipped
@@ -69,7 +69,6 @@ def many_links(folder):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home:
         os.environ["FSOCORE_HOME"] = home
-        lines = (f"{at:%Y%m%d%H%M} {report}=\n" for at, report in zip(*half_hourly_metars(REPORTS), strict=True))
-        (Path(home) / "metars.txt").write_text("".join(lines))
+        write_metar_lines(Path(home) / "metars.txt", *half_hourly_metars(REPORTS))
         one_link(Path(home))
         many_links(Path(home))

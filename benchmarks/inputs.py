@@ -65,12 +65,14 @@ def mesh(count):
     )
 
 
+def write_metar_lines(path, times, reports):
+    path.write_text("".join(f"{at:%Y%m%d%H%M} {report}=\n" for at, report in zip(times, reports, strict=True)))
+
+
 def write_inputs(folder, scale):
     """A usual input of each kind, `scale` times over."""
     folder.mkdir()
-    times, reports = half_hourly_metars(17_500 * scale)
-    lines = (f"{at:%Y%m%d%H%M} {report}=\n" for at, report in zip(times, reports, strict=True))
-    (folder / "metars.txt").write_text("".join(lines))
+    write_metar_lines(folder / "metars.txt", *half_hourly_metars(17_500 * scale))
     mesh(100 * scale).to_csv(folder / "links.csv", index=False)
     minutes_of_weather(50_000 * scale).to_csv(folder / "minutes.csv", index=False)
     log = minutes_of_weather(5000 * scale)

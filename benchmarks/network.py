@@ -9,7 +9,7 @@ from statistics import median
 import numpy as np
 
 from benchmarks.availability import REPORTS
-from benchmarks.inputs import half_hourly_metars, mesh
+from benchmarks.inputs import half_hourly_metars, mesh, write_metar_lines
 from benchmarks.processes import measure
 
 
@@ -19,9 +19,7 @@ def lengths_only(count):
 
 
 def main(folder):
-    times, reports = half_hourly_metars(REPORTS)
-    lines = (f"{at:%Y%m%d%H%M} {report}=\n" for at, report in zip(times, reports, strict=True))
-    (folder / "metars.txt").write_text("".join(lines))
+    write_metar_lines(folder / "metars.txt", *half_hourly_metars(REPORTS))
     print("| Table | Links | Time | Times one link | Peak memory |\n|:--|--:|--:|--:|--:|")
     for label, make in (("A mesh with coordinates", mesh), ("Lengths only", lengths_only)):
         one_s = None

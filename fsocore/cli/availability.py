@@ -10,7 +10,7 @@ import fsocore
 from fsocore.cli.importing import ANSWER_FLAGS, answer_options
 from fsocore.cli.options import (
     Command,
-    catalogue_from,
+    given_catalogue,
     json_option,
     link_from,
     link_options,
@@ -18,7 +18,6 @@ from fsocore.cli.options import (
     options,
     print_json,
     print_report,
-    radio_from_flags,
     radio_options,
     take,
     target_options,
@@ -26,6 +25,8 @@ from fsocore.cli.options import (
 )
 from fsocore.cli.weather import site_option, weather_from
 from fsocore.core.quantities import PLACE
+from fsocore.link.catalogue import whole
+from fsocore.link.equipment import chosen_radio
 from fsocore.present.results import report_of
 
 _PATH = click.Path(path_type=Path)
@@ -76,8 +77,9 @@ def _answer(function: Callable[..., Any], flags: dict[str, Any], *more: str) -> 
 
     outputs = [*filter(None, [flags["report"], flags["out"]])]
     settings = take(flags, ["target_pct", "rate_gbps", "targets", "visibility_kind", "model", "rain_peaks", *more])
-    settings |= take(flags, [*PLACE, *ANSWER_FLAGS]) | {"catalogue": catalogue_from(flags)}
-    settings |= {"link": link_from(flags), "models": models_from(flags), "radio": radio_from_flags(flags)}
+    own = given_catalogue(flags)
+    settings |= take(flags, [*PLACE, *ANSWER_FLAGS]) | {"catalogue": own, "link": link_from(flags, own=own)}
+    settings |= {"models": models_from(flags), "radio": chosen_radio(flags, None, whole(own))}
     check_endings(outputs, inputs=flags["files"])
     result = function(weather_from(flags["files"], flags["site"]), **settings)
     if outputs:

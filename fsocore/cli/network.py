@@ -9,18 +9,19 @@ import click
 import fsocore
 from fsocore.cli.importing import ANSWER_FLAGS, answer_options
 from fsocore.cli.options import (
-    catalogue_from,
+    given_catalogue,
     json_option,
     link_from,
     link_options,
     print_json,
     print_report,
-    radio_from_flags,
     radio_options,
     take,
     target_options,
     wrote,
 )
+from fsocore.link.catalogue import whole
+from fsocore.link.equipment import chosen_radio
 from fsocore.physics.attenuation import BASELINE
 from fsocore.present.results import report_of
 
@@ -104,12 +105,13 @@ def _project(files: tuple[Path, ...], flags: dict[str, Any]) -> "Project":
     # A list of targets takes the place of all the project's.
     wanted = {key: None if flags["targets"] else getattr(project, key) for key in keys} | take(flags, keys)
     *further, last = targets_from(*wanted.values())
+    own = project.catalogue | given_catalogue(flags)
     return replace(
         project,
         profiles=profiles,
-        link=link_from(flags, project.link, project.catalogue),
-        radio=radio_from_flags(flags, project.radio, project.catalogue),
-        catalogue=project.catalogue | catalogue_from(flags),
+        link=link_from(flags, project.link, own),
+        radio=chosen_radio(flags, project.radio, whole(own)),
+        catalogue=own,
         target_pct=last.target_pct,
         rate_gbps=last.rate_gbps or None,
         targets=targets_text(further),

@@ -25,7 +25,7 @@ from fsocore.core.quantities import (
 )
 from fsocore.link.budget import DEFAULTS, Link
 from fsocore.link.catalogue import Catalogue, load_catalogue, whole
-from fsocore.link.equipment import chosen_radio, load_link
+from fsocore.link.equipment import load_link
 from fsocore.link.radio import RADIO_RULES, Radio
 from fsocore.physics.attenuation import BASELINE, MODEL_CHOICES, Models
 from fsocore.present.report import Report
@@ -104,23 +104,18 @@ def take(flags: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
     return {name: flags[name] for name in names if flags.get(name) is not None}
 
 
-def catalogue_from(flags: Mapping[str, Any]) -> Catalogue:
-    """The entries that the command was given."""
+def given_catalogue(flags: Mapping[str, Any]) -> Catalogue:
     return Catalogue() if flags["catalogue"] is None else load_catalogue(flags["catalogue"])
 
 
 def link_from(flags: dict[str, Any], usual: Link | None = None, own: Catalogue | None = None) -> Link:
-    """Flags win over the file, and the file over the preset. `own` is a project's equipment."""
-    link, own = usual or Link(), (own or Catalogue()) | catalogue_from(flags)
+    """Flags win over the file, and the file over the preset. `own` is for a command that has read its catalogue."""
+    link, own = usual or Link(), given_catalogue(flags) if own is None else own
     if flags["preset"] is not None:
         link = whole(own).terminal(flags["preset"]).on(link)
     if flags["link_file"] is not None:
         link = load_link(flags["link_file"], link)
     return link.changed(**take(flags, LINK_RULES))
-
-
-def radio_from_flags(flags: dict[str, Any], usual: Radio | None = None, own: Catalogue | None = None) -> Radio | None:
-    return chosen_radio(flags, usual, whole((own or Catalogue()) | catalogue_from(flags)))
 
 
 def models_from(flags: dict[str, Any]) -> Models:

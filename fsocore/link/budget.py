@@ -25,13 +25,14 @@ SWAY_MRAD = {"building": 0.5, "mast": 1.5, "tower": 4.0}
 _RIGID_SWAY_MRAD, _LEAST_POINTING_DB = 0.1, 1.0
 _DEFAULT_SENSITIVITY_DBM = -30.0
 _RATED_CN2 = 1e-14
-# The hardware that a rating was given for.
-_RATED_WITH = (
-    *("wavelength_nm", "power_dbm", "divergence_mrad", "tx_aperture_cm", "rx_aperture_cm", "tx_efficiency"),
-    *("rx_efficiency", "pointing_loss_db", "beams", "tracking", "alignment_mrad", "tracking_residual_mrad"),
+_OPTICAL_DESIGN = (
+    *("wavelength_nm", "power_dbm", "divergence_mrad", "tx_aperture_cm", "rx_aperture_cm"),
+    *("tx_efficiency", "rx_efficiency"),
 )
+# The hardware that a rating was given for.
+_RATED_WITH = (*_OPTICAL_DESIGN, "pointing_loss_db", "beams", "tracking", "alignment_mrad", "tracking_residual_mrad")
 # Written to a file even at their defaults.
-_ALWAYS_STATED = (*_RATED_WITH[:7], "length_km", "window_loss_db", "cn2", "bit_rate_gbps", "required_margin_db")
+_ALWAYS_STATED = (*_OPTICAL_DESIGN, "length_km", "window_loss_db", "cn2", "bit_rate_gbps", "required_margin_db")
 
 _RANGE_GRID_KM = np.geomspace(1e-4, 1e7, 8192)
 

@@ -7,6 +7,8 @@ from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+import tomli_w
+
 from fsocore.core.errors import CatalogueError, did_you_mean, quote
 from fsocore.core.paths import home
 from fsocore.core.quantities import PRESET, RADIO_PRESET, check_names, counted
@@ -116,8 +118,6 @@ class Catalogue:
         return {kind: {name: dict(own.fields) for name, own in self.entries(kind).items()} for kind in KINDS}
 
     def toml(self) -> str:
-        import tomli_w
-
         written = {kind: entries for kind, entries in self.as_dict().items() if entries}
         return "# Equipment for the FSO Link Planner\n" + tomli_w.dumps(written)
 

@@ -45,15 +45,17 @@ class Safety(NamedTuple):
 
     @property
     def note(self) -> Note:
-        if self.laser_class is None or self.laser_class == "1":
-            return Note("laser_class_1" if self.laser_class else "laser_class_unknown")
+        if self.laser_class is None:
+            return Note("laser_class_unknown")
+        if self.laser_class == "1":
+            return Note("laser_class_1")
         if not self.nohd_m:
             return Note("laser_harms_aided_eye", laser_class=self.laser_class, enohd_m=self.enohd_m)
         return Note("laser_harms_eye", laser_class=self.laser_class, nohd_m=self.nohd_m, enohd_m=self.enohd_m)
 
     def caution_after(self, before: "Safety | None") -> str:
         """What must be said of a change that leads here. Empty if the class does not rise."""
-        before = before or Safety(None, None, None)
+        before = before or _NOT_KNOWN
         if self.laser_class is None:
             return "The laser class is then not known." if before.laser_class else ""
         if self.rank <= max(before.rank, 0):
@@ -61,6 +63,9 @@ class Safety(NamedTuple):
         if before.laser_class is None:
             return f"The laser is then class {self.laser_class}."
         return f"That raises the laser class from {before.laser_class} to {self.laser_class}."
+
+
+_NOT_KNOWN = Safety(None, None, None)
 
 
 def eye_limits(wavelength_nm: float) -> EyeLimits:
@@ -100,7 +105,7 @@ def is_class_4(link: Link, **swept: Floats) -> NDArray[np.bool_] | bool:
 
 def laser_safety(link: Link) -> Safety:
     if link.rating_only:
-        return Safety(None, None, None)
+        return _NOT_KNOWN
     return _safety(link.wavelength_nm, link.power_dbm, link.beam_mrad, link.tx_aperture_cm)
 
 

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from fsocore.core.arrays import Flags, Floats, Numbers
 from fsocore.core.assessment import MOMENT, Assessment
 from fsocore.core.notes import Note, Severity
-from fsocore.link.budget import SWAY_MRAD, Link, bearable_db_km, budget
+from fsocore.link.budget import SWAY_MRAD, Link, bearable_db_km, budget, launched_mrad
 from fsocore.link.pointing import TRACKING_BELOW_MRAD
 from fsocore.link.safety import is_class_4, laser_safety
 from fsocore.physics import visibility
@@ -57,7 +57,7 @@ def link_checks(link: Link, **swept: Floats) -> Iterator[tuple[Flags, Note]]:
             Note("overload", dbm=most_dbm),
         ),
         (
-            not link.tracking and np.maximum(divergence_mrad, narrowest_mrad) < TRACKING_BELOW_MRAD,
+            not link.tracking and launched_mrad(link, **swept) < TRACKING_BELOW_MRAD,
             Note("needs_tracking", mrad=TRACKING_BELOW_MRAD),
         ),
         (

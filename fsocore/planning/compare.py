@@ -67,6 +67,11 @@ class Option:
         return bool(gbps) and not downtime.reaches(50, downtime.limits())
 
     @property
+    def is_held_back_by_rate(self) -> bool:
+        """Whether its verdict alone would make it look better than it is."""
+        return self.is_slower and self.result.verdict != "fails"
+
+    @property
     def passes(self) -> bool:
         return not self.is_slower and self.tried.is_sufficient
 

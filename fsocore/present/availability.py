@@ -188,7 +188,7 @@ def spread(result: Availability) -> Sheet:
     fields = [Field("assumption", "Assumption"), _UP, Field("hours_a_year"), _DOWN, longest]
     if not result.quality.shortfall:
         fields[2:4] = Field("hours_a_year", "Down a year", numbers.hours), Field("outage_hours")
-    longest_km = result.downtime.longest_km(result.target_pct) if result.each[1:] else result.max_length_km
+    longest_km = result.longest_for_target_km
     readings = [("As planned: the worse of both", result.availability_pct, result.outage_hours, longest_km)]
     readings += [reading[1:5] for reading in (result.by_physics, result.by_model, *result.spread)]
     return Sheet("spread", fields, [(label, up, result.a_year(down), down, km) for label, up, down, km in readings])

@@ -54,7 +54,7 @@ def _figures(option: Option, label: str) -> list[Figure]:
 
 
 def verdict_words(option: Option) -> str:
-    return option.result.verdict + (", but slower" if option.is_slower and option.result.verdict != "fails" else "")
+    return option.result.verdict + (", but slower" if option.is_held_back_by_rate else "")
 
 
 def options_table(options: Sequence[Option]) -> Sheet:

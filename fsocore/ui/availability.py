@@ -164,8 +164,7 @@ def _radio_panel(record: Record | None) -> dict[str, Any]:
     place = dict(zip(PLACE, (record and record.origin.place) or (None, None), strict=True))
     values = {key: chosen.get(key, usual) for key, usual in place.items()}
     shown = (values if has_peaks else {}) | {key: getattr(radio, key) for key in RADIO if radio}
-    boxes = [box for _ in range(0, len(shown), 2) for box in st.columns(2, vertical_alignment="bottom")]
-    for box, (key, value) in zip(boxes, shown.items(), strict=True):
+    for box, (key, value) in zip(controls.boxes(len(shown), 2), shown.items(), strict=True):
         with box:
             controls.number((PLACE | RADIO)[key], value, partial(_attempt, key))
     if radio:

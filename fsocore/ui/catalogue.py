@@ -16,7 +16,7 @@ from fsocore.link.entries import OPTICS_KEYS, TRACKER_KEYS, FieldRule, Fields, P
 from fsocore.present.equipment import catalogue_report
 from fsocore.present.report import Sheet
 from fsocore.ui import controls, state
-from fsocore.ui.report import escape
+from fsocore.ui.report import escape, sheet_frame, show_grid
 
 _ACROSS = 4
 _NEVER_FILLED_IN = ("wavelength_nm", *OPTICS_KEYS, *TRACKER_KEYS)
@@ -57,8 +57,7 @@ def show() -> None:
         with tab:
             [sheet] = section.blocks()
             assert isinstance(sheet, Sheet)
-            header, *rows = sheet.text()
-            st.dataframe(pd.DataFrame(rows, columns=header), hide_index=True, height=min(38 + 35 * len(rows), 355))
+            show_grid(sheet_frame(sheet), 355)
             st.caption(escape(" ".join(report.notes)))
             _editor(catalogue, kind)
 
@@ -92,10 +91,7 @@ def _form(kind: str, entry: Product) -> None:
         about = "A new name adds an entry. Link files, tables and --preset use it."
         name = boxes[0].text_input("Name", entry.name, 60, key=f"{key}:name", help=about)
         plain = [rule for rule in rules if not isinstance(rule, Rows)]
-        boxes = [
-            *boxes[1:],
-            *(box for _ in range(2, len(plain), _ACROSS) for box in st.columns(_ACROSS, vertical_alignment="bottom")),
-        ]
+        boxes = [*boxes[1:], *controls.boxes(len(plain) - 2, _ACROSS)]
         typed: dict[str, Any] = {}
         for rule, box in zip(plain, boxes, strict=False):
             with box:

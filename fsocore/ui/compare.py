@@ -2,9 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
-import pandas as pd
 import streamlit as st
 
 from fsocore.core import numbers
@@ -16,7 +14,7 @@ from fsocore.present.compare import comparison_report, cost_charts, options_tabl
 from fsocore.present.equipment import cost_words
 from fsocore.present.report import Bullets, Report
 from fsocore.ui import availability, controls, state
-from fsocore.ui.report import badge, chart_grid, escape, show_blocks, show_lead
+from fsocore.ui.report import badge, chart_grid, escape, sheet_frame, show_blocks, show_grid, show_lead
 
 _PATHS = {(True, False): "Light alone", (False, True): "Radio alone", (True, True): "Light and radio"}
 
@@ -77,7 +75,7 @@ def _card(place: int, option: Option) -> None:
     )
     caution = f"  \n:orange[{escape(option.caution)}]" if option.caution else ""
     kind = _PATHS[option.equipment.has_terminals, option.equipment.has_radio]
-    verdict = badge(result.verdict) + " but slower" * (option.is_slower and result.verdict != "fails")
+    verdict = badge(result.verdict) + " but slower" * option.is_held_back_by_rate
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{kind}** {verdict}", width="stretch")
         st.button(
@@ -102,13 +100,11 @@ def _table(options: list[Option]) -> None:
     def clicked() -> None:
         _apply(options[st.session_state.option_click.row])
 
-    header, *rows = options_table(options).text()
-    frame = pd.DataFrame(rows, columns=header)
+    frame = sheet_frame(options_table(options))
     frame.insert(0, "Choose", "Apply")
     frame["Note"] = [f"{option.why_not} {option.caution}".strip() for option in options]
     button = st.column_config.ButtonColumn("", pinned=True, on_click=clicked, key="option_click")
-    config: dict[str, Any] = {"Choose": button, "Equipment": st.column_config.TextColumn(width=430)}
-    st.dataframe(frame, hide_index=True, height=min(38 + 35 * len(frame), 460), column_config=config)
+    show_grid(frame, 460, {"Choose": button, "Equipment": st.column_config.TextColumn(width=430)})
 
 
 def _apply(option: Option) -> None:

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from fsocore.core.quantities import Choice, Quantity, RateTable, Switch
 
@@ -101,6 +102,11 @@ def select(
 
 def switch(rule: Switch, is_on: bool, on_change: OnChange, disabled: bool = False) -> None:
     st.toggle(rule.label, is_on, help=rule.help, disabled=disabled, **bound(f"switch_{rule.name}", is_on, on_change))
+
+
+def boxes(count: int, across: int) -> list[DeltaGenerator]:
+    """Whole rows of boxes, enough for `count` controls."""
+    return [box for _ in range(0, count, across) for box in st.columns(across, vertical_alignment="bottom")]
 
 
 def folded(section: Callable[..., Any], title: str, draw: Callable[..., object], *arguments: Any) -> None:

@@ -73,8 +73,7 @@ def _settings() -> None:
 
 def _boxes(link: Link, names: list[str], spare: int = 0) -> list[DeltaGenerator]:
     """Gives `spare` further boxes, to go on in."""
-    rows = range(0, len(names) + spare, _ACROSS)
-    boxes = [box for _ in rows for box in st.columns(_ACROSS, vertical_alignment="bottom")]
+    boxes = controls.boxes(len(names) + spare, _ACROSS)
     follows = {
         "pointing_loss_db": f"{link.own_pointing_db:.1f}, from the mount",
         "sway_mrad": f"{link.swing_mrad:g}",

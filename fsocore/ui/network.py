@@ -39,14 +39,16 @@ from fsocore.present.network import (
     site_to_site,
     sun_seasons,
 )
-from fsocore.present.report import Bullets, Report, Sheet
+from fsocore.present.report import Bullets, Report
 from fsocore.ui import controls, network_sources, state
 from fsocore.ui.report import (
     alert,
     chart_grid,
     document_download,
     escape,
+    sheet_frame,
     show_blocks,
+    show_grid,
     show_lead,
 )
 from fsocore.ui.site_panel import offer_nearest
@@ -98,7 +100,7 @@ def show(network: NetworkResult, downloads: DeltaGenerator) -> None:
         network_sources.undo_button()
     with st.container():
         if network.left_out:
-            controls.folded(st.expander, "Rows that are left out", lambda: _grid(_frame(left_out(network))))
+            controls.folded(st.expander, "Rows that are left out", lambda: _grid(sheet_frame(left_out(network))))
     _map_and_link(network)
     _tables(network, report)
     with downloads:
@@ -107,8 +109,10 @@ def show(network: NetworkResult, downloads: DeltaGenerator) -> None:
 
 def _tables(network: NetworkResult, report: Report) -> None:
     st.subheader("The links, weakest first", anchor=False)
-    _grid(remembered("ranking", network, lambda: _frame(ranking(network))))
-    controls.folded(st.expander, "Equipment and laser safety", lambda: _grid(_frame(equipment_list(network.links))))
+    _grid(remembered("ranking", network, lambda: sheet_frame(ranking(network))))
+    controls.folded(
+        st.expander, "Equipment and laser safety", lambda: _grid(sheet_frame(equipment_list(network.links)))
+    )
     pairs, notes = st.columns(2, gap="medium")
     with pairs:
         _site_to_site(network)
@@ -127,18 +131,11 @@ def _site_to_site(network: NetworkResult) -> None:
     usual = "Every pair" if len(names) <= ALL_PAIRS_UP_TO else "The site with the most links"
     hub = st.selectbox("From", names, None, placeholder=usual, key="network_hub")
     found = remembered("from_site", (network, hub), lambda: connect(network.links, hub) if hub else network.connections)
-    _grid(_frame(site_to_site(found.pairs)))
-
-
-def _frame(sheet: Sheet) -> pd.DataFrame:
-    header, *rows = sheet.text()
-    return pd.DataFrame(rows, columns=header)
+    _grid(sheet_frame(site_to_site(found.pairs)))
 
 
 def _grid(frame: pd.DataFrame) -> None:
-    st.dataframe(
-        frame, hide_index=True, height=min(38 + 35 * len(frame), 390), column_config={"Cheapest fix": {"width": 215}}
-    )
+    show_grid(frame, 390, {"Cheapest fix": {"width": 215}})
 
 
 def _download_buttons(report: Report) -> None:

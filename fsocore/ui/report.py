@@ -7,7 +7,7 @@ twice as long. `chart_grid.js` hands the new figure to the chart that is already
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
@@ -27,10 +27,14 @@ from fsocore.present.report import (
 from fsocore.ui import controls
 from fsocore.ui.routes import SCRIPT_NAME
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # What Markdown or Streamlit still turns into a link, icon or emoji after the backslashes are gone.
 _AUTOMATIC = re.compile(r"(?<=:)(?=\S)|(?<=www)(?=\.)|(?=@)", re.IGNORECASE)
 _WORD_JOINER = "\u2060"
+_GRID_HEADER_PX, _GRID_ROW_PX = 38, 35
 
 _SCRIPT, _STYLE = (Path(__file__).with_name(f"chart_grid.{kind}").read_text("utf-8") for kind in ("js", "css"))
 
@@ -94,6 +98,19 @@ def show_blocks(*blocks: Block) -> None:
                 st.markdown(markdown_table([list(map(escape, row)) for row in block.text()]) if block.rows else "")
                 if block.file_name and block.rows:
                     table_download("Download as CSV", block.file_name, block.records)
+
+
+def sheet_frame(sheet: Sheet) -> "pd.DataFrame":
+    import pandas as pd
+
+    header, *rows = sheet.text()
+    return pd.DataFrame(rows, columns=header)
+
+
+def show_grid(frame: "pd.DataFrame", most_px: int, columns: dict[str, Any] | None = None) -> None:
+    """As high as its rows, and it scrolls past `most_px`."""
+    height = min(_GRID_HEADER_PX + _GRID_ROW_PX * len(frame), most_px)
+    st.dataframe(frame, hide_index=True, height=height, column_config=columns)
 
 
 def document_download(report: Report, label: str, file_name: str, **look: Any) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -109,23 +109,20 @@ class Availability(Result, Figures):
         targets: Sequence[Target],
         assumed: Assumptions,
         setting: Setting,
-    ) -> Self:
-        each: list[Any] = []
-        losses, rain = (
-            climate_of(record).losses(record, assumed),
-            setting.rain if radio or setting.wants_rain_peaks else None,
-        )
+    ) -> "Availability":
+        losses = climate_of(record).losses(record, assumed)
+        rain = setting.rain if radio or setting.wants_rain_peaks else None
+        each: list[Availability] = []
         for rate_gbps, pct in targets:
             each.append(cls(record, Hop(link, radio, rain, rate_gbps), pct, assumed, losses, setting, each))
-        first: Self = each[0]
-        return first
+        return each[0]
 
     @property
     def deciding(self) -> "Availability":
         """The result for the target with the worst verdict."""
         return max(self.each, key=lambda own: (own.assessment.severity, own.overspend)) if self.each[1:] else self
 
-    def with_equipment(self, link: Link, radio: Radio | None) -> Self:
+    def with_equipment(self, link: Link, radio: Radio | None) -> "Availability":
         """The same question about other equipment."""
         assumed = self.assumed._replace(wavelength_nm=link.wavelength_nm)
         return self.of(self.record, link, radio, self.targets, assumed, self.setting)
@@ -149,9 +146,13 @@ class Availability(Result, Figures):
         return not any(note.severity and not _is_of_record(own, note) for own in self.each for note in _findings(own))
 
     @cached_property
+    def longest_for_target_km(self) -> float:
+        return self.downtime.longest_km(self.target_pct)
+
+    @property
     def max_length_km(self) -> float:
         """For all of the targets."""
-        return min(own.downtime.longest_km(own.target_pct) for own in self.each)
+        return min(own.longest_for_target_km for own in self.each)
 
     @cached_property
     def equipment(self) -> Equipment:

@@ -19,7 +19,7 @@ from fsocore.link.radio import RADIO_KEYS
 from fsocore.planning.availability.result import Availability
 from fsocore.planning.compare import Option, Trials, combinations
 from fsocore.planning.network.links import PlannedLink
-from fsocore.planning.network.project import Project, Row, check_count, without
+from fsocore.planning.network.project import RULES, Project, Row, check_count, without
 from fsocore.terrain.sight import Profile, Sight
 from fsocore.weather.airports import ellipsoid
 
@@ -136,12 +136,17 @@ def _relays(present: Availability) -> Iterator[Remedy]:
     # The downtime alone costs little to find, and nearly always settles it.
     counts = range(1, MOST_RELAYS + 1)
     counts = counts[bisect_left(counts, True, key=reaches) :]
-    if counts and not passes(counts[0]):
-        counts = counts[bisect_left(counts, True, 1, len(counts) - 1, key=passes) :] if passes(counts[-1]) else range(0)
-    for relays in counts[:1]:
-        words = f"{counted(relays, 'relay')}, in hops of {numbers.length(link.length_km / (relays + 1))}"
-        cost = present.equipment.cost
-        yield Remedy("relays", relays, words, present.up_pct(hours(present, relays, 0)), cost and relays * cost)
+    if not counts:
+        return
+    if passes(counts[0]):
+        relays = counts[0]
+    elif passes(counts[-1]):
+        relays = counts[bisect_left(counts, True, 1, len(counts) - 1, key=passes)]
+    else:
+        return
+    words = f"{counted(relays, 'relay')}, in hops of {numbers.length(link.length_km / (relays + 1))}"
+    cost = present.equipment.cost
+    yield Remedy("relays", relays, words, present.up_pct(hours(present, relays, 0)), cost and relays * cost)
 
 
 def with_remedy(project: Project, link: PlannedLink, remedy: Remedy, weather_name: str = "") -> Project:
@@ -152,9 +157,8 @@ def with_remedy(project: Project, link: PlannedLink, remedy: Remedy, weather_nam
     if remedy.option:
         cells = fitted(cells, remedy.option)
     else:
-        cells |= {
-            key: f"{float(cells[key].replace('−', '-')) + float(remedy.value):.10g}" for key in _HEIGHTS if key in cells
-        }
+        heights_m = {key: float(RULES[key].check(cells[key])) for key in _HEIGHTS if key in cells}
+        cells |= {key: f"{metres + float(remedy.value):.10g}" for key, metres in heights_m.items()}
     return with_cells(project, {link.row.number: cells})
 
 
