@@ -88,7 +88,7 @@ def _form(kind: str, entry: Product) -> None:
     rules = KINDS[kind].fields
     with st.form(f"entry:{kind}"):
         boxes = st.columns([1, 1, 2])
-        about = "A new name adds an entry. Link files, tables and --preset use it."
+        about = "A new name adds an entry. Tables of links and the command line use it."
         name = boxes[0].text_input("Name", entry.name, 60, key=f"{key}:name", help=about)
         plain = [rule for rule in rules if not isinstance(rule, Rows)]
         boxes = [*boxes[1:], *controls.boxes(len(plain) - 2, _ACROSS)]
